@@ -1,0 +1,4 @@
+cohorts:
+  demo:
+    layout: simulated
+studies: {}

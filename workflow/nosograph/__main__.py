@@ -1,0 +1,3 @@
+from nosograph.commands.main import main
+
+raise SystemExit(main())

@@ -1,0 +1,1 @@
+"""Folds, selection, pipelines and metrics of a classification study."""

@@ -1,0 +1,1 @@
+"""Config models, and the loader that serves the commands and the Snakefile."""

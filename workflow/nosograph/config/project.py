@@ -1,0 +1,33 @@
+"""The whole config."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, PositiveInt, model_validator
+
+from nosograph.config.base import Name, Settings
+from nosograph.config.classification import ClassificationStudy
+from nosograph.config.cohort import Cohort
+from nosograph.config.nosology import NosologyStudy, SimulationStudy
+
+AnyStudy = Annotated[ClassificationStudy | NosologyStudy | SimulationStudy, Field(discriminator="kind")]
+
+
+class Config(Settings):
+    cohorts: dict[Name, Cohort] = Field(min_length=1)
+    """The cohorts, by name."""
+    studies: dict[Name, AnyStudy] = {}
+    """The studies, by name. Without any, a run stops at quality control."""
+    subjects_per_job: PositiveInt = 250
+    """How many subjects one job reads or turns into networks."""
+
+    @model_validator(mode="after")
+    def _cohorts_exist(self) -> Self:
+        for name, study in self.studies.items():
+            if study.cohort not in self.cohorts:
+                raise ValueError(
+                    f"studies.{name}.cohort: there is no cohort '{study.cohort}'; there is {', '.join(self.cohorts)}"
+                )
+        return self
+
+    def studies_of_kind(self, kind: str) -> list[str]:
+        return [name for name, study in self.studies.items() if study.kind == kind]

@@ -1,0 +1,1 @@
+"""How a run is planned and how its jobs are started."""

@@ -1,0 +1,52 @@
+"""What a rule hands to its step."""
+
+import json
+import shlex
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+
+@dataclass(frozen=True)
+class Job:
+    """A rule's named files, wildcards and `params.settings`. Outputs are private names, renamed on success."""
+
+    inputs: dict[str, list[Path]]
+    outputs: dict[str, list[Path]]
+    wildcards: dict[str, str]
+    settings: dict[str, Any]
+    threads: int
+
+    def input(self, name: str) -> Path:
+        (path,) = self.inputs[name]
+        return path
+
+    def output(self, name: str) -> Path:
+        (path,) = self.outputs[name]
+        return path
+
+
+def describe_job(wildcards: Any, input: Any, output: Any) -> str:
+    """A rule's `params.job`: its files and wildcards as JSON."""
+
+    def named(files: Any) -> dict[str, list[str]]:
+        return {name: [paths] if isinstance(paths, str) else list(paths) for name, paths in files.items()}
+
+    return json.dumps({"inputs": named(input), "outputs": named(output), "wildcards": dict(wildcards.items())})
+
+
+def step_command(step: str) -> str:
+    """A rule's shell command. The job travels on standard input, so its size is not limited."""
+    python = shlex.quote(sys.executable)
+    return (
+        "printf '%s\\n' {params.job:q} {params.settings:q} | "
+        f"{python} -m nosograph.execution.runner {step} {{threads}} > {{log:q}} 2>&1"
+    )
+
+
+def as_json(**settings: Any) -> str:
+    """A rule's `params.settings`: plain values and config models, which reach the step as dicts."""
+    return json.dumps(to_jsonable_python(settings))

@@ -1,0 +1,17 @@
+"""A rule's memory and runtime from the size of its input. Each retry doubles them."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+Estimate = Callable[[Any], float]
+
+
+def megabytes(data_bytes: Estimate, base: int = 600) -> Callable[[Any, int], int]:
+    """`data_bytes(wildcards)` on top of `base` megabytes for the interpreter and its imports."""
+    return lambda wildcards, attempt: math.ceil(base + data_bytes(wildcards) / 1e6) * 2 ** (attempt - 1)
+
+
+def minutes(core_seconds: Estimate) -> Callable[[Any, int], int]:
+    """A time limit with room to spare over the expected `core_seconds(wildcards)`."""
+    return lambda wildcards, attempt: math.ceil(5 + 3 * core_seconds(wildcards) / 60) * 2 ** (attempt - 1)

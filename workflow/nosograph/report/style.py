@@ -1,0 +1,41 @@
+"""One look for all figures: colour-blind-safe, with embedded fonts, and users' text never read as mathematics."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import matplotlib as mpl
+from matplotlib.figure import Figure
+
+# Okabe and Ito's palette
+PALETTE = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000", "#F0E442")
+MARKERS = "os^Dv<>P"
+DIVERGING, SEQUENTIAL = "RdBu_r", "cividis"
+
+mpl.rcParams.update(
+    {
+        "text.parse_math": False,
+        "pdf.fonttype": 42,
+        "font.size": 8,
+        "axes.titlesize": 9,
+        "axes.spines.top": False,
+        "axes.spines.right": False,
+        "axes.prop_cycle": mpl.rcsetup.cycler(color=PALETTE),
+        "legend.frameon": False,
+    }
+)
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """An empty figure; sizes are in inches, and 7.2 fills a journal's page."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def save_figure(figure: Figure, paths: Iterable[Path], simulated: bool = False) -> None:
+    """Save in each path's format. A figure of simulated data says so."""
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")  # lay out once for all formats
+    if simulated:
+        figure.text(1, 0, "Simulated data", ha="right", va="top", color="0.35", style="italic")
+    for path in paths:
+        metadata = {"CreationDate": None} if path.suffix == ".pdf" else None
+        figure.savefig(path, dpi=170, bbox_inches="tight", metadata=metadata)

@@ -1,0 +1,46 @@
+"""The plan of this run, and what every rule uses."""
+
+import sys
+from pathlib import Path
+
+sys.path.insert(0, str(Path(workflow.basedir) / "workflow"))
+
+from nosograph.execution.fingerprint import code_fingerprint
+from nosograph.execution.job import as_json, describe_job, step_command
+from nosograph.execution.plan import plan_for_snakefile
+from nosograph.execution.resources import megabytes, minutes
+
+plan = plan_for_snakefile(config, workflow.overwrite_configfiles)
+
+COHORT = "results/cohorts/{cohort}"
+COHORT_WORK = "results/work/cohorts/{cohort}"
+STUDY = "results/studies/{study}"
+STUDY_WORK = "results/work/studies/{study}"
+
+
+wildcard_constraints:
+    cohort="[^/]+",
+    study="[^/]+",
+    shard=r"\d+",
+
+
+def study_of(wildcards):
+    return plan.config.studies[wildcards.study]
+
+
+def cohort_of(wildcards):
+    """The name of the cohort that a cohort's or a study's job works on."""
+    return wildcards.get("cohort") or study_of(wildcards).cohort
+
+
+def survey_of(wildcards):
+    return plan.surveys[cohort_of(wildcards)]
+
+
+def in_cohort(pattern):
+    """An input function: `pattern` with the job's cohort filled in."""
+    return lambda wildcards: pattern.format(cohort=cohort_of(wildcards))
+
+
+def figure(name):
+    return [f"{STUDY}/figures/{name}.{suffix}" for suffix in ("pdf", "png")]
