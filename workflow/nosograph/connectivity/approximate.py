@@ -18,7 +18,7 @@ from nosograph.connectivity.ward import squared_distances, ward
 from nosograph.connectivity.windows import Chunk, add_edge_series
 
 _ITERATIONS = 4
-_EDGES_PER_SMALL_CLUSTER = 4  # at least, on average
+_EDGES_PER_SMALL_CLUSTER = 2  # at least, on average
 _ROWS = 2048  # edges assigned at a time
 
 

@@ -29,9 +29,10 @@ def squared_distances(gram: np.ndarray) -> np.ndarray:
     condensed = np.empty(n * (n - 1) // 2, np.float32)
     position = 0
     for i in range(n):
-        for j in range(i + 1, n):
-            condensed[position] = max(0.0, norms[i] + norms[j] - 2.0 * gram[i, j])
-            position += 1
+        products, others, row = gram[i, i + 1 :], norms[i + 1 :], condensed[position:]
+        for j in range(len(products)):
+            row[j] = max(0.0, norms[i] + others[j] - 2.0 * products[j])
+        position += len(products)
     return condensed
 
 
