@@ -1,0 +1,69 @@
+"""The Fréchet distance between Gaussians fitted to point sets, in the squared form that is called FID."""
+
+from itertools import combinations
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from nosograph.errors import InputError
+
+Gaussian = tuple[NDArray, NDArray]
+
+
+def frechet_distance(a: ArrayLike, b: ArrayLike) -> float:
+    """‖μa − μb‖² + tr(Σa + Σb − 2(ΣaΣb)^½) for two point sets, each (points, dimensions).
+
+    Covariances are sample covariances, and that of a single point is zero.
+    """
+    first, second = (np.asarray(points, dtype=np.float64) for points in (a, b))
+    if first.ndim != 2 or first.shape[1:] != second.shape[1:] or not first.size or not second.size:
+        raise InputError(f"expected two (points, dimensions) arrays of one width, got {first.shape} and {second.shape}")
+    if not (np.isfinite(first).all() and np.isfinite(second).all()):
+        raise InputError("expected finite points, got NaN or infinity")
+    return float(gaussian_distance(fit_gaussian(first), fit_gaussian(second)))
+
+
+def fit_gaussian(points: NDArray, variances: NDArray | None = None) -> Gaussian:
+    """Mean and covariance of (..., points, dimensions), widened by the points' own mean variances if given."""
+    mean = points.mean(axis=-2, dtype=np.float64)
+    centred = points - mean[..., None, :]
+    covariance = centred.swapaxes(-1, -2) @ centred / max(points.shape[-2] - 1, 1)
+    if variances is not None:
+        covariance += variances.mean(axis=-2)[..., None] * np.eye(points.shape[-1])
+    return mean, covariance
+
+
+def gaussian_distance(a: Gaussian, b: Gaussian) -> NDArray:
+    """FID between two Gaussians, or two stacks of them. Singular covariances are fine."""
+    cross = np.linalg.svd(_root(a[1]) @ _root(b[1]), compute_uv=False).sum(axis=-1)
+    spread = np.trace(a[1] + b[1], axis1=-2, axis2=-1) - 2 * cross
+    return np.square(a[0] - b[0]).sum(axis=-1) + np.maximum(spread, 0)
+
+
+def _root(covariance: NDArray) -> NDArray:
+    values, vectors = np.linalg.eigh(covariance)
+    return (vectors * np.sqrt(np.maximum(values, 0))[..., None, :]) @ vectors.swapaxes(-1, -2)
+
+
+def pairwise_fid(points: NDArray, members: list[NDArray], variances: NDArray | None = None) -> NDArray:
+    """FID of each pair of groups, (..., pairs), in `itertools.combinations` order.
+
+    `members` holds each group's row numbers, as (..., size) for a stack of resamples.
+    """
+    gaussians = [fit_gaussian(points[rows], None if variances is None else variances[rows]) for rows in members]
+    return np.stack([gaussian_distance(a, b) for a, b in combinations(gaussians, 2)], axis=-1)
+
+
+def fid_interval(points: NDArray, members: list[NDArray], variances: NDArray | None, seed: int) -> NDArray:
+    """95% percentile bootstrap limits, (2, pairs). FID is never negative, so a lower limit above 0 is no evidence."""
+    rng = np.random.default_rng(seed)
+    resamples = [rng.choice(rows, (1000, len(rows))) for rows in members]
+    return np.quantile(pairwise_fid(points, resamples, variances), [0.025, 0.975], axis=0)
+
+
+def equal_size_fid(points: NDArray, members: list[NDArray], variances: NDArray | None, seed: int) -> NDArray:
+    """Mean FID with every group cut at random to the smallest one's size, since small groups inflate it."""
+    rng = np.random.default_rng(seed)
+    size = min(map(len, members))
+    subsets = [rng.permuted(np.tile(rows, (500, 1)), axis=1)[:, :size] for rows in members]
+    return pairwise_fid(points, subsets, variances).mean(axis=0)
