@@ -11,3 +11,6 @@ rule all:
     default_target: True
     input:
         "results/report.html",
+
+
+session.equip_rules(workflow)

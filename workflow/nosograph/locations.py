@@ -7,3 +7,5 @@ WORKFLOW_ROOT = _PACKAGE / "bundle" if (_PACKAGE / "bundle").is_dir() else _PACK
 SNAKEFILE = WORKFLOW_ROOT / "Snakefile"
 DEMO_CONFIG = WORKFLOW_ROOT / "config.yaml"
 PRESETS = WORKFLOW_ROOT / "workflow" / "presets"
+PROFILES = WORKFLOW_ROOT / "workflow" / "profiles"
+CONDA_ENVIRONMENT = WORKFLOW_ROOT / "envs" / "environment.yaml"

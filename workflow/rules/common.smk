@@ -5,12 +5,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(workflow.basedir) / "workflow"))
 
+from nosograph.execution import session
 from nosograph.execution.fingerprint import code_fingerprint
 from nosograph.execution.job import as_json, describe_job, step_command
-from nosograph.execution.plan import plan_for_snakefile
 from nosograph.execution.resources import megabytes, minutes
 
-plan = plan_for_snakefile(config, workflow.overwrite_configfiles)
+plan = session.begin(workflow)
 
 COHORT = "results/cohorts/{cohort}"
 COHORT_WORK = "results/work/cohorts/{cohort}"
@@ -22,6 +22,10 @@ wildcard_constraints:
     cohort="[^/]+",
     study="[^/]+",
     shard=r"\d+",
+
+
+onstart:
+    session.forget_outdated(workflow)
 
 
 def study_of(wildcards):

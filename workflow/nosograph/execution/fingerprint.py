@@ -1,32 +1,108 @@
-"""A step's code as a hash, so that editing a module reruns the steps that import it."""
+"""A step's code as a hash, so that editing a module or upgrading a dependency reruns the steps that import it."""
 
+import ast
 import hashlib
 import re
+import sys
 from functools import cache
+from importlib import metadata
 from pathlib import Path
 
-_LIBRARY = Path(__file__).parents[2]
-_IMPORT = re.compile(r"^\s*from (nosograph[\w.]*) import (\([^)]*\)|.*)", re.MULTILINE)
+_PACKAGE = Path(__file__).parents[1]
+_PLUMBING = "nosograph.execution"  # starts steps, and shapes no result
+_DISTRIBUTIONS = {"sklearn": "scikit-learn", "umap": "umap-learn", "yaml": "pyyaml", "PIL": "pillow"}
+_IMPORT = re.compile(r"^([ \t]*)(from [\w.]+ import (?:\([^)]*\)|.*)|import [\w.]+(?: as \w+)?$)", re.MULTILINE)
+_TYPING_ONLY = re.compile(r"^if TYPE_CHECKING:\n(?:[ \t].*\n|\n)*", re.MULTILINE)
+_READS_DATA = re.compile(r"__file__|PackageLoader|importlib\.resources|from importlib import .*resources")
+
+Import = tuple[str, str | None]
+"""A module, and the name taken from it; None for all of it."""
 
 
 def code_fingerprint(step: str) -> str:
+    files, libraries = dependencies(step)
+    digest = hashlib.sha256()
+    for file in sorted(files):
+        digest.update(hashlib.sha256(_read(file)).digest())
+    digest.update(repr([(name, _version(name)) for name in sorted(libraries)]).encode())
+    return digest.hexdigest()[:16]
+
+
+def dependencies(step: str) -> tuple[set[Path], set[str]]:
+    """The package's files that a step can reach by import, with their data files; and the libraries they import."""
     files: set[Path] = set()
-    pending = _files_of(f"nosograph.steps.{step}")
+    libraries = set()
+    seen: set[Import] = set()
+    pending: set[Import] = {(f"nosograph.steps.{step}", None)}
     while pending:
-        files.add(file := pending.pop())
-        pending |= _imports_of(file) - files
-    return hashlib.sha256(b"".join(file.read_bytes() for file in sorted(files))).hexdigest()[:16]
+        module, name = found = pending.pop()
+        seen.add(found)
+        if (library := module.partition(".")[0]) != "nosograph":
+            libraries.add(library)
+        elif not module.startswith(_PLUMBING) and (file := _file_of(module)):
+            files |= {file, *_data_files(file)}
+            pending |= _needs(module, file, name) - seen
+    return files, libraries - sys.stdlib_module_names
 
 
-def _files_of(module: str) -> set[Path]:
-    path = _LIBRARY.joinpath(*module.split("."))
-    return {file for file in (path.with_suffix(".py"), path / "__init__.py") if file.is_file()}
+def _needs(module: str, file: Path, name: str | None) -> set[Import]:
+    if file.name != "__init__.py":
+        imports = set(_imports(file).values())
+        if b"import_module(" in _read(file):  # which module is known only at run time, so take all neighbours
+            imports |= {(f"{module.rpartition('.')[0]}.{other.stem}", None) for other in file.parent.iterdir()}
+        return imports
+    # A package re-exports: a step depends only on the module behind the name that it takes.
+    exports = _imports(file)
+    if name in exports:
+        return {exports[name]}
+    if name and _file_of(f"{module}.{name}"):
+        return {(f"{module}.{name}", None)}
+    return set(exports.values()) | {(f"{module}.{other.stem}", None) for other in file.parent.iterdir() if not name}
 
 
 @cache
-def _imports_of(file: Path) -> set[Path]:
-    files = set()
-    for module, names in _IMPORT.findall(file.read_text(encoding="utf-8")):
-        for candidate in (module, *(f"{module}.{name}" for name in re.findall(r"\w+", names))):
-            files |= _files_of(candidate)
-    return files
+def _imports(file: Path) -> dict[str | None, Import]:
+    """By the name that each binds. In a package, imports for type checkers stand for those made on first use."""
+    source = _read(file).decode().replace("\r\n", "\n")
+    if file.name != "__init__.py":
+        source = _TYPING_ONLY.sub("", source)
+    imports: dict[str | None, Import] = {}
+    for match in _IMPORT.finditer(source):
+        try:
+            (node,) = ast.parse(match[2]).body  # parsing whole files would cost each cluster job half a second
+        except SyntaxError:  # a sentence in a docstring
+            continue
+        if isinstance(node, ast.ImportFrom):
+            prefix = "" if file.name == "__init__.py" else f"{node.module}."
+            imports |= {prefix + (name.asname or name.name): (str(node.module), name.name) for name in node.names}
+        elif isinstance(node, ast.Import):
+            imports |= {name.name: (name.name, None) for name in node.names}
+    return imports
+
+
+@cache
+def _file_of(module: str) -> Path | None:
+    path = _PACKAGE.joinpath(*module.split(".")[1:])
+    return next((file for file in (path / "__init__.py", path.with_suffix(".py")) if file.is_file()), None)
+
+
+@cache
+def _data_files(file: Path) -> list[Path]:
+    """Templates and tables in or under the subpackage of a module that reads files of its own."""
+    if file.parent == _PACKAGE or not _READS_DATA.search(_read(file).decode()):
+        return []
+    paths = [path for path in file.parent.rglob("[!.]*") if path.parent.name != "__pycache__"]
+    return [path for path in paths if path.is_file() and path.suffix != ".py"]
+
+
+@cache
+def _read(file: Path) -> bytes:
+    return file.read_bytes()
+
+
+@cache
+def _version(library: str) -> str | None:
+    try:
+        return metadata.version(_DISTRIBUTIONS.get(library, library))
+    except metadata.PackageNotFoundError:  # a part of another distribution, such as mpl_toolkits
+        return None

@@ -1,8 +1,6 @@
 """What a rule hands to its step."""
 
 import json
-import shlex
-import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -39,11 +37,14 @@ def describe_job(wildcards: Any, input: Any, output: Any) -> str:
 
 
 def step_command(step: str) -> str:
-    """A rule's shell command. The job travels on standard input, so its size is not limited."""
-    python = shlex.quote(sys.executable)
+    """A rule's shell command. The job travels on standard input, so its size is not limited.
+
+    The interpreter and the library come from `session.begin` as variables, so that moving them reruns nothing.
+    """
     return (
-        "printf '%s\\n' {params.job:q} {params.settings:q} | "
-        f"{python} -m nosograph.execution.runner {step} {{threads}} > {{log:q}} 2>&1"
+        'PYTHONPATH="$NOSOGRAPH_LIBRARY${{PYTHONPATH:+:$PYTHONPATH}}" exec "$NOSOGRAPH_PYTHON" -P '
+        f"-m nosograph.execution.runner {step} {{threads}} > {{log:q}} 2>&1 "
+        "<<< {params.job:q}$'\\n'{params.settings:q}"
     )
 
 
