@@ -1,6 +1,5 @@
 """ComBat as a fit/transform step: neuroCombat estimates the site effects, and they are applied here."""
 
-import warnings
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Self
@@ -18,6 +17,10 @@ MIN_SUBJECTS_TO_FIT = 2
 MIN_SUBJECTS_TO_ADAPT = 20
 # A covariate that keeps less than this share of its spread beside site and the others is confounded.
 _CONFOUNDED = 1e-4
+_STATE = (
+    *("adapt_unseen", "n_features_in_", "sites_", "levels_", "free_", "confounded_"),
+    *("varying_", "mean_", "slopes_", "scale_", "shift_", "variance_"),
+)
 
 
 class ComBat(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
@@ -97,6 +100,16 @@ class ComBat(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         adapted = (counts >= MIN_SUBJECTS_TO_ADAPT) & self.adapt_unseen & bool(len(self.sites_))
         return (np.isin(names, self.sites_) | adapted)[index]
 
+    def to_state(self) -> dict[str, Any]:
+        """The fitted model as arrays and plain values."""
+        return {name: value for name, value in vars(self).items() if name in _STATE}
+
+    @classmethod
+    def from_state(cls, state: Mapping[str, Any]) -> Self:
+        combat = cls()
+        vars(combat).update({name: state[name] for name in _STATE if name in state})
+        return combat
+
     def _estimate(self, values: np.ndarray, labels: np.ndarray, table: pd.DataFrame) -> None:
         self.levels_ = {
             name: None if pd.api.types.is_numeric_dtype(column) else sorted(set(column.astype(str)))[1:]
@@ -162,13 +175,15 @@ class SiteDesign:
 
 def _site_effects(standardised: np.ndarray, membership: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """Each site's empirical Bayes shift and variance; the plain ones where the features give no prior."""
-    info = {"n_batch": membership.shape[1], "batch_info": [np.flatnonzero(m) for m in membership.T], "ref_level": None}
-    with np.errstate(all="ignore"), warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        plain = fit_LS_model_and_find_priors(standardised.T, membership, info, mean_only=False)
-        if standardised.shape[1] > 1 and np.isfinite(plain["a_prior"]).all():
-            return find_parametric_adjustments(standardised.T, plain, info, mean_only=False)
-    variance = np.array(plain["delta_hat"])
-    return plain["gamma_hat"], np.where(variance > 1e-12, variance, 1)
+    rows = [np.flatnonzero(column) for column in membership.T]
+    if standardised.shape[1] > 1:
+        info = {"n_batch": len(rows), "batch_info": rows, "ref_level": None}
+        with np.errstate(all="ignore"):
+            priors = fit_LS_model_and_find_priors(standardised.T, membership, info, mean_only=False)
+            if np.isfinite(priors["a_prior"]).all():
+                return find_parametric_adjustments(standardised.T, priors, info, mean_only=False)
+    variance = np.array([standardised[members].var(axis=0, ddof=1) for members in rows])
+    return np.array([standardised[members].mean(axis=0) for members in rows]), np.where(variance > 1e-12, variance, 1)
 
 
 def _independent_columns(columns: np.ndarray, basis: np.ndarray) -> np.ndarray:

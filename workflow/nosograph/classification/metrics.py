@@ -1,0 +1,104 @@
+"""Performance of out-of-fold scores, with intervals and tests."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy.special import stdtr, stdtrit
+
+from nosograph.classification.folds import family_codes
+
+RESAMPLES = 2000
+
+
+def auc(
+    positive: np.ndarray, scores: np.ndarray, site: np.ndarray | None = None, weights: np.ndarray | None = None
+) -> np.ndarray:
+    """The share of positive-negative pairs in the right order, ties counting half; NaN without any pair.
+
+    With `site`, only pairs from one site count. `weights`, `(..., subjects)`, give one value for each leading index.
+    """
+    weights = np.ones(len(scores)) if weights is None else weights
+    site = np.zeros(len(scores)) if site is None else site
+    right = pairs = np.zeros(weights.shape[:-1])
+    for name in np.unique(site):
+        rows = np.flatnonzero(site == name)
+        rows = rows[np.argsort(scores[rows])]
+        ties = np.unique(scores[rows], return_index=True)[1]
+        cases, controls = (
+            np.add.reduceat(weights[..., rows] * mask, ties, axis=-1) for mask in (positive[rows], ~positive[rows])
+        )
+        right = right + (cases * (controls.cumsum(axis=-1) - controls / 2)).sum(axis=-1)
+        pairs = pairs + cases.sum(axis=-1) * controls.sum(axis=-1)
+    with np.errstate(invalid="ignore"):
+        return right / pairs
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """Resamples of the subjects, or of families, shared by all pipelines. Row 0 is the sample itself."""
+
+    positive: np.ndarray
+    site: np.ndarray
+    weights: np.ndarray
+
+    @classmethod
+    def draw(cls, positive: np.ndarray, site: ArrayLike, seed: int, family: ArrayLike | None = None) -> "Bootstrap":
+        families = family_codes(family, len(positive))
+        count = families.max() + 1
+        drawn = np.random.default_rng([seed, 2]).multinomial(count, np.full(count, 1 / count), RESAMPLES)
+        weights = np.vstack([np.ones(count), drawn])[:, families]
+        return cls(positive, pd.factorize(np.asarray(site))[0], weights)
+
+    def measure(self, scores: np.ndarray, predicted: np.ndarray) -> dict[str, np.ndarray]:
+        """Each metric in each resample, averaged over the repeats of `(repeats, subjects)` results."""
+        cases, controls = (self.weights @ mask[:, None] for mask in (self.positive, ~self.positive))
+        hits, alarms = (self.weights @ (predicted & mask).T for mask in (self.positive, ~self.positive))
+        with np.errstate(invalid="ignore"):
+            return {
+                "auc": np.mean([auc(self.positive, row, None, self.weights) for row in scores], axis=0),
+                "auc_within_site": np.mean([auc(self.positive, row, self.site, self.weights) for row in scores], 0),
+                "f1": (2 * hits / (hits + alarms + cases)).mean(axis=1),
+                "balanced_accuracy": (hits / cases + 1 - alarms / controls).mean(axis=1) / 2,
+            }
+
+
+def with_intervals(resampled: Mapping[str, np.ndarray]) -> dict[str, float]:
+    """NAME, NAME_low and NAME_high: each estimate with its 95% percentile interval."""
+    summary = {}
+    for name, values in resampled.items():
+        defined = values[1:][np.isfinite(values[1:])]
+        low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (np.nan, np.nan)
+        summary |= {name: float(values[0]), f"{name}_low": float(low), f"{name}_high": float(high)}
+    return summary
+
+
+def permutation_p_value(labelings: np.ndarray, scores: np.ndarray, site: ArrayLike) -> float:
+    """How often refits on shuffled labels reach the true labels' within-site AUC.
+
+    `labelings` is `(1 + shuffles, subjects)` with the true labels first; `scores` has one such array for each repeat.
+    NaN without shuffles, or when no site has both groups.
+    """
+    codes = pd.factorize(np.asarray(site))[0]
+    values = np.array([[auc(*pair, codes) for pair in zip(labelings, repeat, strict=True)] for repeat in scores]).mean(
+        0
+    )
+    return float(np.mean(values >= values[0] - 1e-12)) if len(values) > 1 and np.isfinite(values[0]) else np.nan
+
+
+def corrected_t_test(differences: np.ndarray, n_folds: int) -> dict[str, float]:
+    """Nadeau and Bengio's test of paired differences over folds, whose training sets overlap."""
+    mean, freedom = float(differences.mean()), len(differences) - 1
+    error = np.sqrt(differences.var(ddof=1) * (1 / len(differences) + 1 / (n_folds - 1)))
+    margin = stdtrit(freedom, 0.975) * error
+    p_value = 2 * stdtr(freedom, -abs(mean) / error) if error else float(mean == 0)
+    return {"difference": mean, "low": mean - margin, "high": mean + margin, "p_value": p_value}
+
+
+def holm(p_values: np.ndarray) -> np.ndarray:
+    order = np.argsort(p_values)
+    adjusted = np.empty(len(order))
+    adjusted[order] = np.maximum.accumulate(p_values[order] * np.arange(len(order), 0, -1))
+    return np.minimum(adjusted, 1)
