@@ -30,5 +30,5 @@ RECIPES: dict[tuple[Architecture, Setting], Recipe] = {
         (400, 200, 100), (100, 200, 1000), (4000, 2000, 100), (40, 20), (500,), 80, 256, 1e-3
     ),
     ("compact", "simulation"): Recipe((64,), (64,), (32,), (40,), (64,), 20, 20, 3e-3),
-    ("compact", "nosology"): Recipe((64,), (64,), (32,), (40, 20), (64,), 80, 256, 5e-3),
+    ("compact", "nosology"): Recipe((64,), (64,), (32,), (40, 20), (64,), 150, 512, 1e-2),
 }

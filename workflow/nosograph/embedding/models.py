@@ -1,23 +1,18 @@
 """Any model of the catalogue behind one call."""
 
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from nosograph.embedding import baselines
 from nosograph.embedding.catalogue import MODELS, VARIANTS
+from nosograph.embedding.positions import Positions
 
 # The networks' maps have a natural unit: the prior's standard deviation, which is also the margin of the m=1 rows.
 COLLAPSED_SPREAD = 0.05
-
-
-class Positions(NamedTuple):
-    """Means and posterior variances, each (subjects, 2). Models without a posterior have variance 0."""
-
-    mean: NDArray
-    variance: NDArray
 
 
 @dataclass(frozen=True)
@@ -30,9 +25,12 @@ class Fitted:
     def place(self, X: NDArray) -> Positions:
         return _place(self.estimator, X)
 
-    @property
-    def history(self) -> dict[str, NDArray]:
-        return getattr(self.estimator, "history_", {})
+    def loss_curves(self) -> pd.DataFrame:
+        """A row for each epoch and a column for each loss term; empty for a model that is no network."""
+        curves = pd.DataFrame(getattr(self.estimator, "history_", {}))
+        curves.insert(0, "epoch", curves.index + 1)
+        curves.insert(0, "model", self.name)
+        return curves
 
     @property
     def collapsed(self) -> bool:
@@ -60,14 +58,27 @@ def fit_model(name: str, X: NDArray, y: NDArray, seed: int, **training: Any) -> 
     return Fitted(name, estimator, _place(estimator.fit(X, y), X))
 
 
+def fit_fold(name: str, X: NDArray, y: NDArray, train: NDArray, seed: int, **training: Any) -> tuple[Fitted, Positions]:
+    """The model fitted on the subjects marked `train`, and all subjects' positions in its frame."""
+    fitted = fit_model(name, X[train], y[train], seed, **training)
+    positions = _certain(np.empty((len(X), 2)))
+    positions.mean[train], positions.covariance[train] = fitted.training
+    if not train.all():
+        positions.mean[~train], positions.covariance[~train] = fitted.place(X[~train])
+    return fitted, positions
+
+
 def derived_seed(*parts: int) -> int:
     """A seed for one fold or run, whatever job it falls in."""
     return int(np.random.SeedSequence(parts).generate_state(1)[0] >> 1)
 
 
 def _place(estimator: Any, X: NDArray) -> Positions:
-    return Positions(*estimator.posterior(X)) if hasattr(estimator, "posterior") else _certain(estimator.transform(X))
+    if not hasattr(estimator, "posterior"):
+        return _certain(estimator.transform(X))
+    mean, variance = estimator.posterior(X)
+    return Positions(mean, variance[:, :, None] * np.eye(2))
 
 
 def _certain(mean: NDArray) -> Positions:
-    return Positions(mean, np.zeros_like(mean))
+    return Positions(mean, np.zeros((len(mean), 2, 2)))

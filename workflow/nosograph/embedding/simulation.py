@@ -10,6 +10,7 @@ from scipy.special import softmax
 from scipy.stats import spearmanr
 
 from nosograph.embedding.span import Span
+from nosograph.errors import InputError
 
 # `linear` is the paper's. It gives no centres for its second scenario: `nonlinear` bends the line by 45 degrees,
 # keeps about the same ratios of distances, and changes their order.
@@ -42,6 +43,8 @@ class CohortMap:
     """
 
     def __init__(self, X: NDArray, seed: int) -> None:
+        if len(X) < 20:
+            raise InputError(f"UMAP needs at least 20 subjects to map a cohort, and there are {len(X)}")
         from umap import UMAP  # compiles for many seconds
 
         self.span = Span.of(X)

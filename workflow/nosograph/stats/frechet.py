@@ -23,13 +23,13 @@ def frechet_distance(a: ArrayLike, b: ArrayLike) -> float:
     return float(gaussian_distance(fit_gaussian(first), fit_gaussian(second)))
 
 
-def fit_gaussian(points: NDArray, variances: NDArray | None = None) -> Gaussian:
-    """Mean and covariance of (..., points, dimensions), widened by the points' own mean variances if given."""
+def fit_gaussian(points: NDArray, posterior: NDArray | None = None) -> Gaussian:
+    """Mean and covariance of (..., points, dimensions), plus the mean of the points' own covariances if given."""
     mean = points.mean(axis=-2, dtype=np.float64)
     centred = points - mean[..., None, :]
     covariance = centred.swapaxes(-1, -2) @ centred / max(points.shape[-2] - 1, 1)
-    if variances is not None:
-        covariance += variances.mean(axis=-2)[..., None] * np.eye(points.shape[-1])
+    if posterior is not None:
+        covariance += posterior.mean(axis=-3)
     return mean, covariance
 
 
@@ -45,25 +45,25 @@ def _root(covariance: NDArray) -> NDArray:
     return (vectors * np.sqrt(np.maximum(values, 0))[..., None, :]) @ vectors.swapaxes(-1, -2)
 
 
-def pairwise_fid(points: NDArray, members: list[NDArray], variances: NDArray | None = None) -> NDArray:
+def pairwise_fid(points: NDArray, members: list[NDArray], posterior: NDArray | None = None) -> NDArray:
     """FID of each pair of groups, (..., pairs), in `itertools.combinations` order.
 
     `members` holds each group's row numbers, as (..., size) for a stack of resamples.
     """
-    gaussians = [fit_gaussian(points[rows], None if variances is None else variances[rows]) for rows in members]
+    gaussians = [fit_gaussian(points[rows], None if posterior is None else posterior[rows]) for rows in members]
     return np.stack([gaussian_distance(a, b) for a, b in combinations(gaussians, 2)], axis=-1)
 
 
-def fid_interval(points: NDArray, members: list[NDArray], variances: NDArray | None, seed: int) -> NDArray:
+def fid_interval(points: NDArray, members: list[NDArray], posterior: NDArray | None, seed: int) -> NDArray:
     """95% percentile bootstrap limits, (2, pairs). FID is never negative, so a lower limit above 0 is no evidence."""
     rng = np.random.default_rng(seed)
     resamples = [rng.choice(rows, (1000, len(rows))) for rows in members]
-    return np.quantile(pairwise_fid(points, resamples, variances), [0.025, 0.975], axis=0)
+    return np.quantile(pairwise_fid(points, resamples, posterior), [0.025, 0.975], axis=0)
 
 
-def equal_size_fid(points: NDArray, members: list[NDArray], variances: NDArray | None, seed: int) -> NDArray:
+def equal_size_fid(points: NDArray, members: list[NDArray], posterior: NDArray | None, seed: int) -> NDArray:
     """Mean FID with every group cut at random to the smallest one's size, since small groups inflate it."""
     rng = np.random.default_rng(seed)
     size = min(map(len, members))
     subsets = [rng.permuted(np.tile(rows, (500, 1)), axis=1)[:, :size] for rows in members]
-    return pairwise_fid(points, subsets, variances).mean(axis=0)
+    return pairwise_fid(points, subsets, posterior).mean(axis=0)

@@ -1,0 +1,40 @@
+"""Subjects' places on a map, and how the folds' maps are joined into one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+
+class Positions(NamedTuple):
+    """Means, (subjects, 2), and posterior covariances, (subjects, 2, 2), which are 0 for a model without any."""
+
+    mean: NDArray
+    covariance: NDArray
+
+    def moved(self, origin: NDArray, rotation: NDArray, target: NDArray) -> "Positions":
+        return Positions((self.mean - origin) @ rotation + target, rotation.T @ self.covariance @ rotation)
+
+    def on_principal_axes(self) -> "Positions":
+        """Centred, with the most spread along z1, and each axis's longer tail on its positive side."""
+        centre = self.mean.mean(axis=0)
+        rotation = np.linalg.svd(self.mean - centre, full_matrices=False)[2].T
+        rotation *= np.where((((self.mean - centre) @ rotation) ** 3).sum(axis=0) < 0, -1, 1)
+        return self.moved(centre, rotation, np.zeros(2))
+
+    def aligned(self, frame: NDArray, through: NDArray) -> "Positions":
+        """Rotated, reflected and shifted so that the subjects marked `through` best match their places in `frame`."""
+        own, wanted = self.mean[through], frame[through]
+        left, _, right = np.linalg.svd((own - own.mean(axis=0)).T @ (wanted - wanted.mean(axis=0)))
+        return self.moved(own.mean(axis=0), left @ right, wanted.mean(axis=0))
+
+
+def pool_held_out(by_fold: Sequence[Positions], folds: NDArray, frame: NDArray) -> Positions:
+    """Each subject's position from the fold that held it out, aligned to `frame` through the training subjects."""
+    pooled = Positions(np.empty((len(folds), 2)), np.empty((len(folds), 2, 2)))
+    for fold, positions in enumerate(by_fold):
+        held_out = folds == fold
+        mean, covariance = positions.aligned(frame, ~held_out)
+        pooled.mean[held_out], pooled.covariance[held_out] = mean[held_out], covariance[held_out]
+    return pooled
