@@ -7,14 +7,13 @@ from pydantic import AfterValidator, Field, PositiveInt, field_validator
 
 from nosograph.config.study import Study, check_groups
 from nosograph.embedding.architectures import Architecture
-from nosograph.embedding.catalogue import ModelName
+from nosograph.embedding.catalogue import SMALLEST_GROUP, ModelName
 from nosograph.errors import InputError
 
 if TYPE_CHECKING:
     from nosograph.cohorts.survey import Survey
     from nosograph.config.cohort import Cohort
 
-SMALLEST_GROUP = 4
 SMALLEST_SIMULATION_COHORT = 30
 # Several subjects-by-subjects matrices of doubles are held at once.
 MOST_SUBJECTS = 20_000
@@ -37,8 +36,9 @@ class EmbeddingStudy(Study):
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where the networks train. `auto` takes a GPU where there is one; `cuda` also asks the scheduler for one."""
 
-    def training(self) -> dict[str, object]:
-        return self.model_dump(include={"architecture", "epochs", "device"})
+    def training(self, family: str) -> dict[str, object]:
+        """The settings that a family of models uses."""
+        return self.model_dump(include={"architecture", "epochs", "device"}) if family == "neural" else {}
 
 
 class NosologyStudy(EmbeddingStudy):
@@ -64,6 +64,11 @@ class NosologyStudy(EmbeddingStudy):
     @classmethod
     def _full_comes_first(cls, models: list[ModelName]) -> list[ModelName]:
         return ["full", *(name for name in models if name != "full")]
+
+    def fold_shards(self, family: str) -> list[list[int]]:
+        """The folds that each job fits. The last, numbered `folds`, holds nobody out."""
+        folds = list(range(self.folds + 1))
+        return [[fold] for fold in folds] if family == "neural" and self.architecture == "paper" else [folds]
 
     def check(self, cohort: "Cohort", survey: "Survey") -> None:
         check_groups(self.groups, self.by, 0, cohort, survey)

@@ -6,6 +6,8 @@ ModelName = Literal[
     "full", "manner1", "manner2", "full_m1", "manner2_m1", "svae", "supervised_umap", "nca", "tsne", "pca"
 ]
 
+SMALLEST_GROUP = 4
+
 
 class Model(NamedTuple):
     title: str

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from nosograph.embedding import baselines
 from nosograph.embedding.catalogue import MODELS, VARIANTS
-from nosograph.embedding.positions import Positions
+from nosograph.embedding.positions import Positions, group_centres
 
 # The networks' maps have a natural unit: the prior's standard deviation, which is also the margin of the m=1 rows.
 COLLAPSED_SPREAD = 0.05
@@ -31,6 +31,13 @@ class Fitted:
         curves.insert(0, "epoch", curves.index + 1)
         curves.insert(0, "model", self.name)
         return curves
+
+    def held_out_relevance(self, X: NDArray, group: NDArray, train: NDArray) -> NDArray:
+        """Each edge's share in drawing held-out subjects towards their group's centre, summed: (groups, edges)."""
+        centres = group_centres(self.training.mean, group[train])
+        outwards = centres - centres.mean(axis=0)
+        outwards /= np.maximum(np.linalg.norm(outwards, axis=1, keepdims=True), 1e-12)
+        return np.eye(len(centres))[group[~train]].T @ self.estimator.relevance(X[~train], outwards[group[~train]])
 
     @property
     def collapsed(self) -> bool:

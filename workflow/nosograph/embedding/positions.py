@@ -38,3 +38,25 @@ def pool_held_out(by_fold: Sequence[Positions], folds: NDArray, frame: NDArray) 
         mean, covariance = positions.aligned(frame, ~held_out)
         pooled.mean[held_out], pooled.covariance[held_out] = mean[held_out], covariance[held_out]
     return pooled
+
+
+def along_spectrum(by_fold: Sequence[Positions], folds: NDArray, frame: NDArray, group: NDArray) -> NDArray:
+    """Each held-out subject's place on the line through the training subjects' group centres.
+
+    The line of the first fold points away from group 0, and the others' point the same way.
+    """
+    places = np.empty(len(folds))
+    axes: list[NDArray] = []
+    for fold, positions in enumerate(by_fold):
+        train = folds != fold
+        z = positions.aligned(frame, train).mean
+        centres = group_centres(z[train], group[train])
+        origin = centres.mean(axis=0)
+        axis = np.linalg.svd(centres - origin)[2][0]
+        axes.append(axis * np.copysign(1, axis @ (axes[0] if fold else origin - centres[0])))
+        places[~train] = (z[~train] - origin) @ axes[-1]
+    return places
+
+
+def group_centres(points: NDArray, group: NDArray) -> NDArray:
+    return np.array([points[group == code].mean(axis=0) for code in range(group.max() + 1)])

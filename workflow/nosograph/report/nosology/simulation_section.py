@@ -1,0 +1,62 @@
+"""A simulation study's part of the report."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from nosograph.embedding.catalogue import MODELS
+from nosograph.embedding.recovery import NEAR_TIE
+from nosograph.embedding.simulation import CENTRES, POINTS
+from nosograph.report.document import Block, Paragraph, Picture, Section, Table
+from nosograph.report.nosology.references import PAPER, UMAP
+
+_CAPTIONS = {
+    "paper2_figure2": "The linear scenario (paper 2, Figure 2): the first run's maps, and FIDs averaged over the runs.",
+    "paper2_figure6": "The nonlinear scenario (paper 2, Figure 6), drawn in the same way.",
+    "paper2_figure5": "FID in each run, with the significant Bonferroni-corrected paired t-tests (paper 2, Figure 5).",
+    "paper2_figure4": "The weight λ of the contrastive loss (paper 2, Figure 4), on scikit-learn's digits in place of "
+    "MNIST. With the paper's margin m=0 that loss pushes nothing apart.",
+}
+
+
+def simulation_section(
+    name: str, study: Mapping[str, Any], recovery: pd.DataFrame, figures: list[Path], share_inside: float
+) -> Section:
+    table = recovery.assign(model=[MODELS[model].title for model in recovery["model"]])
+    headline = table[recovery["model"].isin([study["models"][0], "full", "pca"])]
+    findings = [
+        f"With the {inverse} inverse (fidelity {rows['fidelity'].mean():.2f}), the true order of three simulated "
+        f"clusters was recovered in the {' and '.join(study['scenarios'])} scenario by "
+        + "; ".join(
+            f"{model} in {' and '.join(map(str, own['recovered']))} of {study['runs']} runs"
+            for model, own in rows.groupby("model", sort=False)
+        )
+        + "."
+        for inverse, rows in headline.groupby("inverse", sort=False)
+    ]
+    blocks: list[Block] = [
+        Paragraph(
+            text="A run is recovered when a model's three FIDs are in the order of the drawn points' own; guessing "
+            "gets one run in six. Fidelity is the rank correlation of the points' distances before and after the "
+            "inverse: where it is low, the geometry was lost before any model saw it. A collapsed map recovers "
+            f"nothing. In a near-tie, one true FID is over {NEAR_TIE:.0%} of the next. {share_inside:.0%} of the "
+            "points fell inside the hull of the cohort's UMAP. As in the paper, the models are scored on the points "
+            "that they were trained on."
+        ),
+        Table.of(table.rename(columns=lambda column: column.replace("_", " ")), "Recovery of the true order.", 2),
+    ]
+    for stem, caption in _CAPTIONS.items():
+        if files := [path for path in figures if path.stem == stem]:
+            blocks.append(Picture.of(files, caption))
+    centres = " or ".join(", ".join(map(str, CENTRES[scenario])) for scenario in study["scenarios"])
+    methods = (
+        f"We fitted a two-dimensional UMAP (McInnes et al., 2018) to the cohort's Pearson connectivity. In each of "
+        f"{study['runs']} runs we drew {POINTS} points from each of three unit Gaussians centred at {centres}, moved "
+        f"them into the embedding, and mapped them back to connectivity ({' and '.join(study['inverses'])} inverse). "
+        f"Each model ({', '.join(table['model'].unique())}; {study['architecture']} architecture) embedded them in two "
+        "dimensions, and we compared the order of the clusters' Fréchet distances with that of the drawn points."
+    )
+    title = f"Simulation study {name}"
+    return Section(title=title, simulated=True, findings=findings, blocks=blocks, methods=methods, references=[PAPER, UMAP])

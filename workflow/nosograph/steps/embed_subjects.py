@@ -1,0 +1,28 @@
+"""One family of models on some folds: everybody's positions in each fold's own frame."""
+
+import numpy as np
+import pandas as pd
+
+from nosograph.embedding.models import derived_seed, fit_fold
+from nosograph.execution.job import Job
+from nosograph.tables import read_table, write_table
+
+
+def run(job: Job) -> None:
+    subjects, versions = read_table(job.input("folds")), np.load(job.input("edges"), mmap_mode="r")
+    group = pd.Index(job.settings["groups"]).get_indexer(subjects["diagnosis"])
+    maps, curves = {}, []
+    for fold in job.settings["folds"]:
+        edges, train = np.array(versions[fold % len(versions)]), (subjects["fold"] != fold).to_numpy()
+        seed = derived_seed(job.settings["seed"], fold)
+        for name in job.settings["models"]:
+            if name == "tsne" and not train.all():
+                continue
+            fitted, (mean, covariance) = fit_fold(name, edges, group, train, seed, **job.settings["training"])
+            parts = {"mean": mean, "covariance": covariance, "collapsed": fitted.collapsed}
+            if name == "full" and not train.all():
+                parts["relevance"] = fitted.held_out_relevance(edges, group, train)
+            maps |= {f"{name}.{fold}.{part}": values for part, values in parts.items()}
+            curves.append(fitted.loss_curves().assign(fold="all" if train.all() else fold))
+    np.savez(job.output("maps"), **maps)
+    write_table(pd.concat(curves), job.output("losses"))
