@@ -62,10 +62,15 @@ def count_claims(sizes, condition, repeats, real=None, n_folds=10):
         group = np.repeat(range(3), sizes)
         X = simulated_subjects(rng, len(group)) if real is None else rng.choice(real, len(group), replace=False)
         X = plant(rng, X, group, CONDITIONS[condition]).astype(np.float32)
-        p_value, stated = stated_differences(X, rng.permutation(group) if condition == "shuffled" else group, seed, n_folds)
+        p_value, stated = stated_differences(
+            X, rng.permutation(group) if condition == "shuffled" else group, seed, n_folds
+        )
         true = (stated["larger"] < stated["smaller"]) & (condition == "planted")
         counts.update(
-            omnibus=int(p_value < ALPHA), any=int(len(stated) > 0), whole=int(true.sum() == 3), false=int(not true.all())
+            omnibus=int(p_value < ALPHA),
+            any=int(len(stated) > 0),
+            whole=int(true.sum() == 3),
+            false=int(not true.all()),
         )
     return counts
 

@@ -120,7 +120,7 @@ rule summarize_nosology:
     log:
         "results/logs/summarize_nosology/{study}.log",
     wildcard_constraints:
-        study=studies_of_kind("nosology"),
+        study=any_study_of_kind("nosology"),
     threads: 1
     resources:
         mem_mb=megabytes(lambda w: 1e5 * survey_of(w).subjects + 200 * study_of(w).folds * edges_of(w)),
@@ -144,7 +144,7 @@ rule judge_nosology_claims:
     log:
         "results/logs/judge_nosology_claims/{study}.log",
     wildcard_constraints:
-        study=studies_of_kind("nosology"),
+        study=any_study_of_kind("nosology"),
     threads: 1
     resources:
         mem_mb=megabytes(lambda w: 500 * edges_of(w)),
@@ -172,7 +172,7 @@ rule report_nosology:
     log:
         "results/logs/report_nosology/{study}.log",
     wildcard_constraints:
-        study=studies_of_kind("nosology"),
+        study=any_study_of_kind("nosology"),
     threads: 1
     resources:
         mem_mb=megabytes(lambda w: 1e4 * survey_of(w).subjects + 500 * edges_of(w)),

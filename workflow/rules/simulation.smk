@@ -1,9 +1,15 @@
 """Simulation studies: can each model recover a known geometry from connectivity?"""
 
+import re
+
 from nosograph.embedding.architectures import RECIPES
 from nosograph.embedding.catalogue import by_family
 
 SCENARIO_FIGURES = {"linear": 2, "nonlinear": 6}
+
+
+def any_study_of_kind(kind):
+    return "|".join(map(re.escape, plan.config.studies_of_kind(kind))) or "(?!)"
 
 
 def edges_of(wildcards):
@@ -188,7 +194,7 @@ rule report_simulation:
     log:
         "results/logs/report_simulation/{study}.log",
     wildcard_constraints:
-        study=studies_of_kind("simulation"),
+        study=any_study_of_kind("simulation"),
     threads: 1
     resources:
         mem_mb=megabytes(lambda w: 1e5 * study_of(w).runs),

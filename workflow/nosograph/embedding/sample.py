@@ -70,7 +70,9 @@ class Sample:
         folds = stratified_folds(group, site, n_folds, seed, self.families[self.members])
         held_out = pd.crosstab(folds, group)
         if len(held_out) < n_folds:
-            raise InputError(f"the study's subjects or families fill only {len(held_out)} of {n_folds} folds; use fewer")
+            raise InputError(
+                f"the study's subjects or families fill only {len(held_out)} of {n_folds} folds; use fewer"
+            )
         if (held_out.sum() - held_out < 2).any(axis=None):
             raise InputError("nearly all of one group are relatives, so a fold would train on fewer than two of it")
         return folds

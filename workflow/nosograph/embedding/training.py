@@ -41,7 +41,8 @@ class _Training(pl.LightningModule):
         # Batches of equal size: a remainder of a few subjects would get a full, very noisy step.
         batches = -(-len(order) // self.batch_size)
         values = []
-        for batch in zip(*(part.tensor_split(batches) for part in (self.x[order], self.labels[order], noise))):
+        parts = (part.tensor_split(batches) for part in (self.x[order], self.labels[order], noise))
+        for batch in zip(*parts, strict=True):
             terms = self.network(*batch)
             optimizer.zero_grad()
             terms["total"].backward()

@@ -48,7 +48,9 @@ def _correlation(scores: pd.DataFrame, name: str, published: float) -> Claim:
     rows = scores[(scores["score"] == name) & (scores["among"] == OVERALL) & (scores["axis"] == "spectrum")]
     rho, *limits = rows[["rho", "rho_low", "rho_high"]].astype(float).mean()
     # An axis has no direction of its own.
-    return Claim(f"The map correlates with {name} (|rho|)", published, abs(rho), *np.sort(np.sign(rho) * np.array(limits)))
+    return Claim(
+        f"The map correlates with {name} (|rho|)", published, abs(rho), *np.sort(np.sign(rho) * np.array(limits))
+    )
 
 
 def _leading_edge(relevance: pd.DataFrame) -> Claim:

@@ -25,4 +25,6 @@ def run(job: Job) -> None:
     for name, draw in _FIGURES.items():
         save_figure(draw(results), job.outputs[name], simulated)
     claims = read_table(job.input("claims")) if study["claims"] else None
-    nosology_section(job.wildcards["study"], study, results, job.outputs, claims, simulated).write(job.output("section"))
+    nosology_section(job.wildcards["study"], study, results, job.outputs, claims, simulated).write(
+        job.output("section")
+    )

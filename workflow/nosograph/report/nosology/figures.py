@@ -48,7 +48,9 @@ def main_figure(results: Results) -> Figure:
     evidence.hlines(rows, pairs["distance_low"], pairs["distance_high"], color=PALETTE[0])
     evidence.scatter(pairs["distance"], rows, color=PALETTE[0], s=14)
     evidence.axvline(0, color="0.6", linewidth=0.6)
-    labels = [f"{row.pair}{mark or f' (p={row.p_value:.2g})'}" for row, mark in zip(pairs.itertuples(), marks, strict=True)]
+    labels = [
+        f"{row.pair}{mark or f' (p={row.p_value:.2g})'}" for row, mark in zip(pairs.itertuples(), marks, strict=True)
+    ]
     evidence.set_yticks(rows, labels)
     evidence.set(title="e  Model-free evidence", xlabel="Squared distance, 95% interval", ylim=(len(rows) - 0.5, -0.5))
     _legend(figure, held_out)
@@ -65,7 +67,9 @@ def comparison_figure(results: Results) -> Figure:
     figure = new_figure(max(2.4 * columns, 3.6), 0.3 + 3.9 * bands)
     for index, model in enumerate(models):
         band, column = divmod(index, columns)
-        above, below = (figure.add_subplot(2 * bands, columns, (2 * band + row) * columns + column + 1) for row in (0, 1))
+        above, below = (
+            figure.add_subplot(2 * bands, columns, (2 * band + row) * columns + column + 1) for row in (0, 1)
+        )
         title = _title(results, model, MODELS[model].title)
         above.set_title(f"{title}: held out", weight="bold")
         below.set_title(f"{title}: trained on all")
@@ -112,7 +116,9 @@ def relevance_figure(results: Results, edges: int = 15) -> Figure:
     for name, colour, marker in zip(results.groups, PALETTE, MARKERS, strict=False):
         axes.scatter(leading[f"relevance_{name}"], rows, color=colour, marker=marker, s=12, label=f" {name}", zorder=3)
     axes.set_yticks(rows, leading["region_a"] + " – " + leading["region_b"])
-    axes.set(xlabel="Relevance to held-out subjects' positions (map units)", ylabel="Edge", ylim=(len(rows) - 0.5, -0.5))
+    axes.set(
+        xlabel="Relevance to held-out subjects' positions (map units)", ylabel="Edge", ylim=(len(rows) - 0.5, -0.5)
+    )
     axes.locator_params(axis="x", nbins=5)
     figure.legend(loc="outside upper center", ncols=9)
     return figure

@@ -17,11 +17,20 @@ Figures = Mapping[str, list[Path]]
 
 
 def nosology_section(
-    name: str, study: Mapping[str, Any], results: Results, figures: Figures, claims: pd.DataFrame | None, simulated: bool
+    name: str,
+    study: Mapping[str, Any],
+    results: Results,
+    figures: Figures,
+    claims: pd.DataFrame | None,
+    simulated: bool,
 ) -> Section:
     blocks = [*_evidence(results, figures), *_maps(results, figures), *_meaning(results, figures)]
     if claims is not None:
-        blocks += [Heading(text="Paper 2's claims"), Paragraph(text=verdicts.RULE), _table(claims, "Claims and verdicts.")]
+        blocks += [
+            Heading(text="Paper 2's claims"),
+            Paragraph(text=verdicts.RULE),
+            _table(claims, "Claims and verdicts."),
+        ]
     harmonized = results.folds["harmonized"].any()
     return Section(
         title=f"Nosology study {name}",
@@ -77,7 +86,7 @@ def _evidence(results: Results, figures: Figures) -> list[Block]:
     if folds["site"].nunique() > 1 and not folds["harmonized"].all():
         text = (
             f"ComBat left {(~folds['harmonized']).sum()} subjects unadjusted, at "
-            f"{', '.join(folds.loc[~folds['harmonized'], 'site'].unique())}: it was off, or had fewer than two subjects "
+            f"{', '.join(folds.loc[~folds['harmonized'], 'site'].unique())}: it was off, or had too few subjects "
             "there to learn from. The maps may show site; the model-free distances compare within site."
         )
         blocks.append(Paragraph(text=text, warning=True))
@@ -114,8 +123,8 @@ def _maps(results: Results, figures: Figures) -> list[Block]:
         ),
         _table(
             of_model(results.t_tests).drop(columns="model"),
-            "The paper's analysis: paired t-tests of the Full model's FIDs over folds. They reject for identical groups "
-            "of unequal size, and are not evidence.",
+            "The paper's analysis: paired t-tests of the Full model's FIDs over folds. They reject for identical "
+            "groups of unequal size, and are not evidence.",
         ),
         Picture.of(figures["losses"], "The Full model's loss terms in training; a line for each fit."),
     ]
@@ -136,7 +145,7 @@ def _meaning(results: Results, figures: Figures) -> list[Block]:
         blocks.append(Paragraph(text=text, warning=True))
     if scores["rho"].notna().any():
         caption = (
-            "Rank correlation of each score with held-out position along the line through the training groups' centres, "
+            "Rank correlation of each score with held-out position along the line through the training centres, "
             f"which points away from {results.groups[0]}. Over all subjects it partly restates the diagnosis. "
             "The p-values are uncorrected, and take subjects as independent."
         )
@@ -157,5 +166,6 @@ def _methods(study: Mapping[str, Any], results: Results) -> str:
         "folds stratified by group and site. Held-out positions were aligned rigidly through the training subjects, "
         "and compared by the Fréchet distance (Heusel et al., 2017). Inference rested on cross-validated squared "
         f"distances between group means, adjusted for site, with {study['permutations']} permutations within site and "
-        f"a wild bootstrap. {ordering.RULE} Edges were ranked by layer-wise relevance propagation (Montavon et al., 2019)."
+        f"a wild bootstrap. {ordering.RULE} "
+        "Edges were ranked by layer-wise relevance propagation (Montavon et al., 2019)."
     )

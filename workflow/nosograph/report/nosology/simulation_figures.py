@@ -45,7 +45,9 @@ def t_test_figure(runs: pd.DataFrame, tests: pd.DataFrame) -> Figure:
         part.suptitle(f"{runs['scenario'].iloc[0].capitalize()} scenario, {inverse} inverse")
         for index, model in enumerate(models):
             axes = part.add_subplot(rows, columns, index + 1, title=MODELS[model].title)
-            own, own_tests = (table[(table["model"] == model) & (table["inverse"] == inverse)] for table in (runs, tests))
+            own, own_tests = (
+                table[(table["model"] == model) & (table["inverse"] == inverse)] for table in (runs, tests)
+            )
             if own["collapsed"].all():
                 axes.set_axis_off()
                 axes.text(0.5, 0.5, "collapsed", ha="center", transform=axes.transAxes)

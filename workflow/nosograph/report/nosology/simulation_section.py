@@ -59,4 +59,6 @@ def simulation_section(
         "dimensions, and we compared the order of the clusters' Fréchet distances with that of the drawn points."
     )
     title = f"Simulation study {name}"
-    return Section(title=title, simulated=True, findings=findings, blocks=blocks, methods=methods, references=[PAPER, UMAP])
+    return Section(
+        title=title, simulated=True, findings=findings, blocks=blocks, methods=methods, references=[PAPER, UMAP]
+    )
