@@ -1,1 +1,149 @@
-"""The cohorts stage."""
+"""From a cohort's files to its clean scans; no study shapes them."""
+
+# Settings that matter only once every file is read.
+QUALITY_KEYS = ("min_volumes", "max_motion", "when_missing", "keep_regions", "values", "harmonize")
+
+
+def cohort_settings(wildcards):
+    return plan.config.cohorts[wildcards.cohort]
+
+
+def values_per_subject(wildcards):
+    survey = survey_of(wildcards)
+    return survey.regions * (survey.volumes or survey.regions)
+
+
+def shard_subjects(wildcards):
+    return min(plan.config.subjects_per_job, survey_of(wildcards).subjects)
+
+
+rule download_cohort:
+    output:
+        checksums=f"{COHORT_WORK}/downloaded.sha256",
+    log:
+        "results/logs/download_cohort/{cohort}.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=megabytes(lambda w: 200 * values_per_subject(w), base=300),
+        runtime=minutes(lambda w: 0.2 * survey_of(w).subjects),
+    params:
+        job=describe_job,
+        code=code_fingerprint("download_cohort"),
+        settings=lambda w: as_json(cohort=cohort_settings(w).without(*QUALITY_KEYS), checksums=survey_of(w).stamp),
+    shell:
+        step_command("download_cohort")
+
+
+rule list_cohort:
+    input:
+        download=lambda w: [rules.download_cohort.output.checksums] * cohort_settings(w).is_download,
+    output:
+        listing=f"{COHORT_WORK}/listing.json",
+    log:
+        "results/logs/list_cohort/{cohort}.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=megabytes(lambda w: 2e4 * survey_of(w).subjects, base=300),
+        runtime=minutes(lambda w: 0.5 + 5e-4 * survey_of(w).subjects),
+    params:
+        job=describe_job,
+        code=code_fingerprint("list_cohort"),
+        settings=lambda w: as_json(cohort=cohort_settings(w).without(*QUALITY_KEYS), stamp=survey_of(w).stamp),
+    shell:
+        step_command("list_cohort")
+
+
+def listing_for_shard(wildcards):
+    """A shard of local files reruns when its own stamp changes, and not whenever the listing does."""
+    listing = rules.list_cohort.output.listing.format(cohort=wildcards.cohort)
+    return listing if cohort_settings(wildcards).is_download else ancient(listing)
+
+
+rule read_scans:
+    input:
+        listing=listing_for_shard,
+    output:
+        shard=f"{COHORT_WORK}/shards/{{shard}}",
+    log:
+        "results/logs/read_scans/{cohort}-{shard}.log",
+    threads: 1
+    resources:
+        mem_mb=megabytes(
+            lambda w: values_per_subject(w) * (500 + 12 * survey_of(w).subjects * (not survey_of(w).has_series))
+            + 2e4 * survey_of(w).subjects,
+            base=300,
+        ),
+        runtime=minutes(lambda w: 0.5 + 2e-7 * shard_subjects(w) * values_per_subject(w)),
+    params:
+        job=describe_job,
+        code=code_fingerprint("read_scans"),
+        settings=lambda w: as_json(
+            subjects_per_job=plan.config.subjects_per_job,
+            edge_order=cohort_settings(w).edge_order,
+            stamp=survey_of(w).shard_stamp(int(w.shard), plan.config.subjects_per_job),
+        ),
+    shell:
+        step_command("read_scans")
+
+
+def assembly_settings(wildcards):
+    cohort = cohort_settings(wildcards)
+    covariates = cohort.harmonize.covariates if cohort.harmonize else []
+    return as_json(cohort=cohort.without("harmonize") | {"harmonize": {"covariates": covariates}})
+
+
+rule assemble_cohort:
+    input:
+        listing=rules.list_cohort.output.listing,
+        shards=lambda w: expand(rules.read_scans.output.shard, cohort=w.cohort, shard=plan.shards(w.cohort)),
+    output:
+        participants=f"{COHORT}/participants.tsv",
+        excluded=f"{COHORT}/excluded.tsv",
+        regions=f"{COHORT}/regions.tsv",
+        inputs=f"{COHORT}/inputs.tsv",
+        quality=f"{COHORT}/quality.tsv",
+        atlas=f"{COHORT_WORK}/atlas.json",
+        scans=f"{COHORT_WORK}/scans",
+    log:
+        "results/logs/assemble_cohort/{cohort}.log",
+    threads: 1
+    resources:
+        mem_mb=megabytes(lambda w: 200 * values_per_subject(w) + 8e4 * survey_of(w).subjects, base=400),
+        runtime=minutes(lambda w: 1 + 5e-8 * survey_of(w).subjects * values_per_subject(w)),
+    params:
+        job=describe_job,
+        code=code_fingerprint("assemble_cohort"),
+        settings=assembly_settings,
+    shell:
+        step_command("assemble_cohort")
+
+
+rule report_cohort:
+    input:
+        listing=rules.list_cohort.output.listing,
+        participants=rules.assemble_cohort.output.participants,
+        excluded=rules.assemble_cohort.output.excluded,
+        quality=rules.assemble_cohort.output.quality,
+        atlas=rules.assemble_cohort.output.atlas,
+    output:
+        section=f"{COHORT_WORK}/section.json",
+        figure=multiext(f"{COHORT}/figures/quality", ".pdf", ".png"),
+    log:
+        "results/logs/report_cohort/{cohort}.log",
+    threads: 1
+    resources:
+        mem_mb=megabytes(lambda w: 3e4 * survey_of(w).subjects),
+        runtime=minutes(lambda w: 2 + 5e-4 * survey_of(w).subjects),
+    params:
+        job=describe_job,
+        code=code_fingerprint("report_cohort"),
+        settings=lambda w: as_json(layout=cohort_settings(w).layout),
+    shell:
+        step_command("report_cohort")
+
+
+rule cohorts:
+    input:
+        expand(rules.report_cohort.output.section, cohort=plan.config.cohorts),

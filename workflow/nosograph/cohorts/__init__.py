@@ -1,0 +1,1 @@
+"""From a cohort's files to clean scans: layouts, readers, downloads and quality control."""

@@ -1,0 +1,121 @@
+"""One subject's runs as a clean scan: regions in the cohort's order, censored volumes out, each run standardised."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from nosograph.cohorts.alignment import Atlas
+from nosograph.cohorts.limits import check_volumes
+from nosograph.cohorts.matrices import ROUNDING, lacking_regions
+from nosograph.cohorts.reading import RawRun, RawSubject
+from nosograph.cohorts.store import Scan
+from nosograph.errors import InputError
+
+SHORTEST_RUN = 10
+
+
+@dataclass
+class CleanSubject:
+    """A subject's usable runs, over the regions that the atlas keeps."""
+
+    lacking: np.ndarray
+    """The regions that are missing or constant in some run."""
+    runs: list[np.ndarray] = field(default_factory=list)
+    """Standardised series, or matrices of Pearson's r."""
+    gaps: list[np.ndarray] = field(default_factory=list)
+    """For each series, the rows that follow a censored volume."""
+    paths: list[str] = field(default_factory=list)
+    dropped: list[tuple[str, str]] = field(default_factory=list)
+    """The runs that were left out, each with the reason."""
+
+    @property
+    def volumes(self) -> int:
+        return sum(map(len, self.runs))
+
+    def scan(self, regions: np.ndarray) -> Scan:
+        """The subject as the store holds it, over the given regions."""
+        if self.gaps:
+            runs = (np.ascontiguousarray(run[:, regions], np.float32) for run in self.runs)
+            return [segment for run, gaps in zip(runs, self.gaps, strict=True) for segment in np.split(run, gaps)]
+        matrices = np.array([run[np.ix_(regions, regions)] for run in self.runs])
+        pooled = (
+            matrices[0] if len(matrices) == 1 else np.tanh(np.arctanh(matrices.clip(-1 + 1e-7, 1 - 1e-7)).mean(axis=0))
+        )
+        return np.asarray(pooled, np.float32)
+
+
+def clean_subject(raw: RawSubject, atlas: Atlas, has_series: bool, orientation: str | None) -> CleanSubject:
+    kept = np.array([region.keep for region in atlas.regions])
+    subject = CleanSubject(np.zeros(kept.sum(), bool))
+    for run in raw.runs:
+        axis = atlas.axis_of(run, orientation)
+        columns = atlas.columns_of(run, axis)[kept]
+        values = run.load()
+        if has_series:
+            check_volumes(subject.volumes + run.shape[1 - axis], len(columns))
+            series = (values if axis else values.T).take(columns, axis=1).astype(np.float64, copy=False)
+            series[:, columns < 0] = np.nan
+            _add_series(subject, run, series)
+        else:
+            matrix = values[np.ix_(columns, columns)].astype(np.float64)
+            matrix[columns < 0] = matrix[:, columns < 0] = np.nan
+            _add_matrix(
+                subject,
+                run,
+                matrix,
+                run.diagonal in atlas.fisher_z or run.peak > 1 + ROUNDING or run.diagonal == "large",
+            )
+    return subject
+
+
+def _add_series(subject: CleanSubject, run: RawRun, series: np.ndarray) -> None:
+    times = np.arange(len(series))
+    usable = ~np.isnan(series).all(axis=1)
+    if run.censor is not None:
+        passed = np.array([digit == "0" for digit in run.censor])
+        if len(passed) == len(series):
+            usable &= passed
+        elif passed.sum() == len(series):  # the censored volumes were taken out beforehand
+            times = np.flatnonzero(passed)
+        else:
+            raise InputError(
+                f"{run.path}: has {len(series)} volumes, but its censor file has {len(passed)} values and keeps "
+                f"{passed.sum()}"
+            )
+    for rows in np.split(np.arange(len(series)), run.breaks):
+        rows = rows[usable[rows]]
+        if len(rows) < SHORTEST_RUN:
+            subject.dropped.append((run.path, f"only {len(rows)} usable volumes"))
+            continue
+        standardised, lacking = _standardise(series[rows])
+        if lacking.all():
+            subject.dropped.append((run.path, "every region is constant or missing"))
+            continue
+        subject.lacking |= lacking
+        subject.runs.append(standardised)
+        subject.gaps.append(np.flatnonzero(np.diff(times[rows]) > 1) + 1)
+        subject.paths.append(run.path)
+
+
+def _standardise(series: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Z-score each region in place. One that is not finite, or varies only by rounding, is lacking and becomes zero."""
+    with np.errstate(all="ignore"):
+        mean = series.mean(axis=0)
+        series -= mean
+        deviation = np.sqrt(np.einsum("tr,tr->r", series, series) / len(series))
+        lacking = ~(np.isfinite(deviation) & (deviation > 1e-12 * np.abs(mean)))
+        series /= deviation
+    series[:, lacking] = 0
+    return series, lacking
+
+
+def _add_matrix(subject: CleanSubject, run: RawRun, matrix: np.ndarray, is_fisher_z: bool) -> None:
+    np.fill_diagonal(matrix, 0)
+    matrix = np.tanh(matrix) if is_fisher_z else np.where(np.isinf(matrix), np.nan, matrix).clip(-1, 1)
+    lacking = lacking_regions(matrix)
+    if lacking.all():
+        subject.dropped.append((run.path, "every edge is zero or missing"))
+        return
+    subject.lacking |= lacking
+    subject.runs.append(np.nan_to_num((matrix + matrix.T) / 2))
+    subject.paths.append(run.path)

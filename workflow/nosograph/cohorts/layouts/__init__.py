@@ -1,0 +1,48 @@
+"""Where each kind of cohort keeps its participants and scans."""
+
+from nosograph.cohorts.layouts import abide, bsnip, cni, plain, simulated, srpbs, xcpd
+from nosograph.cohorts.limits import check_subjects
+from nosograph.cohorts.listing import Exclusion, Listing
+from nosograph.cohorts.patterns import match_ids, sort_key
+from nosograph.cohorts.regions import read_regions
+from nosograph.cohorts.spelling import some
+from nosograph.config.cohort import Cohort
+from nosograph.errors import InputError
+
+LAYOUTS = {
+    "plain": plain,
+    "xcpd": xcpd,
+    "bsnip": bsnip,
+    "srpbs": srpbs,
+    "abide": abide,
+    "cni": cni,
+    "simulated": simulated,
+}
+
+
+def list_cohort(cohort: Cohort) -> Listing:
+    """Find a cohort's participants and their files, without reading any scan. The order is that of the ids."""
+    listing: Listing = LAYOUTS[cohort.layout].list_cohort(cohort)
+    if cohort.regions:
+        listing.regions = read_regions(cohort.regions)
+        listing.tables.append(cohort.regions)
+    listing.orientation = cohort.orientation or listing.orientation
+    _leave_out(listing, cohort.exclude)
+    listing.subjects.sort(key=lambda subject: sort_key(subject.id))
+    check_subjects(len(listing.subjects))
+    return listing
+
+
+def _leave_out(listing: Listing, exclude: list[str]) -> None:
+    known = [subject.id for subject in listing.subjects] + [exclusion.id for exclusion in listing.excluded]
+    named = match_ids(exclude, known) if exclude else {}
+    if unknown := [participant for participant in exclude if participant not in named]:
+        raise InputError(f"exclude: there is no participant {some(map(repr, unknown))}; put an id like '007' in quotes")
+    unwanted = set(named.values())
+    reason = "named in the config key `exclude`"
+    listing.excluded += [
+        Exclusion(kind="subject", id=s.id, reason=reason) for s in listing.subjects if s.id in unwanted
+    ]
+    listing.subjects = [subject for subject in listing.subjects if subject.id not in unwanted]
+    if not listing.subjects:
+        raise InputError("exclude: nobody is left")

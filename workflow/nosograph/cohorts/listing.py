@@ -1,0 +1,90 @@
+"""A cohort before any scan is read: who is in it, and which files are theirs."""
+
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel
+
+from nosograph.cohorts.spelling import some
+from nosograph.config.cohort import Orientation, Simulation, WhenMissing
+from nosograph.errors import InputError
+
+
+class Run(BaseModel):
+    """One scan's file, or its row of a stacked array, with the files that go with it."""
+
+    path: str
+    variable: str | None = None
+    row: int | None = None
+    rows: int | None = None
+    """How many subjects the stacked array must hold."""
+    censor: str | None = None
+    motion: str | None = None
+    sidecars: list[str] = []
+
+    def files(self) -> list[str]:
+        return [path for path in (self.path, self.censor, self.motion, *self.sidecars) if path]
+
+
+class Subject(BaseModel):
+    id: str
+    values: dict[str, str | float | None]
+    """The person's row of the participants table."""
+    runs: list[Run] = []
+
+
+class Region(BaseModel):
+    name: str
+    domain: str | None = None
+    keep: bool = True
+
+
+class Exclusion(BaseModel):
+    kind: Literal["subject", "region", "run"]
+    id: str
+    reason: str
+
+
+class Listing(BaseModel):
+    subjects: list[Subject]
+    has_series: bool = True
+    orientation: Orientation | None = None
+    regions: list[Region] | None = None
+    atlas: str | None = None
+    """The name of a known atlas, which gives names and domains to numbered regions."""
+    when_missing: WhenMissing = "least_loss"
+    simulation: Simulation | None = None
+    excluded: list[Exclusion] = []
+    tables: list[str] = []
+    """The files, other than scans, that the listing was made from."""
+    notes: list[str] = []
+    """What was assumed about the input, for the user to check."""
+
+    def columns(self) -> list[str]:
+        return list(dict.fromkeys(column for subject in self.subjects for column in subject.values))
+
+    def require_diagnosis(self) -> None:
+        if not any(subject.values.get("diagnosis") for subject in self.subjects):
+            raise InputError(
+                f"{some(self.tables[:1])}: nobody has a diagnosis. Name its column with the config key "
+                f"`columns: {{diagnosis: NAME}}`. The columns are: {some(self.columns(), 30) or 'none'}."
+            )
+
+    def extend(self, other: "Listing") -> None:
+        """Pool another table's subjects with these."""
+        if twice := {subject.id for subject in self.subjects} & {subject.id for subject in other.subjects}:
+            raise InputError(f"duplicate id: {some(sorted(twice))} in {some(other.tables)} and in an earlier table")
+        self.subjects += other.subjects
+        self.excluded += other.excluded
+        self.tables += other.tables
+
+    def set_aside_subjects_without_files(self) -> None:
+        self.excluded += [Exclusion(kind="subject", id=s.id, reason="no file") for s in self.subjects if not s.runs]
+        self.subjects = [subject for subject in self.subjects if subject.runs]
+
+    def save(self, path: Path) -> None:
+        path.write_text(self.model_dump_json(exclude_defaults=True), encoding="utf-8")
+
+    @classmethod
+    def load(cls, path: Path) -> "Listing":
+        return cls.model_validate_json(path.read_bytes())

@@ -1,0 +1,87 @@
+"""The rules of quality control. They see arrays and a subject's own row, and never a diagnosis."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from nosograph.config.cohort import WhenMissing
+
+SAME_SCAN = 2e-3
+"""Two runs whose sampled edges all agree this closely are one scan, however it was scaled, rounded or saved."""
+OUTLYING = 4
+"""How many robust standard deviations below the median a subject's typicality must lie to be flagged."""
+
+
+def drop_incomplete(lacking: np.ndarray, rule: WhenMissing) -> tuple[np.ndarray, np.ndarray]:
+    """Choose the subjects and regions to keep from a (subjects, regions) table of what is lacking.
+
+    `least_loss` drops, one at a time, the subject or the region that lacks the largest share of its values, until
+    nothing is lacking; a tie drops the subject. Under every rule, a region that everybody lacks goes first.
+    """
+    subjects, regions = np.ones(len(lacking), bool), ~lacking.all(axis=0)
+    lacking = lacking & regions
+    if rule == "drop_subjects":
+        return ~lacking.any(axis=1), regions
+    if rule == "drop_regions":
+        return subjects, regions & ~lacking.any(axis=0)
+    by_subject, by_region = lacking.sum(axis=1), lacking.sum(axis=0)
+    while by_subject.any():
+        subject, region = by_subject.argmax(), by_region.argmax()
+        if by_subject[subject] * subjects.sum() >= by_region[region] * regions.sum():
+            by_region -= lacking[subject]
+            subjects[subject], by_subject[subject], lacking[subject] = False, 0, False
+        else:
+            by_subject -= lacking[:, region]
+            regions[region], by_region[region], lacking[:, region] = False, 0, False
+    return subjects, regions
+
+
+def unfit_row(
+    row: Mapping[str, object], needs_site: bool, covariates: Sequence[str], min_volumes: int, max_motion: float | None
+) -> str | None:
+    """The reason for which a subject's own row excludes them, if any."""
+    volumes, motion = row.get("volumes"), row.get("motion")
+    if isinstance(volumes, int) and volumes < min_volumes:
+        return f"scan too short: {volumes} usable volumes, and min_volumes is {min_volumes}"
+    if max_motion and not isinstance(motion, float):
+        return "motion is unknown, and max_motion is set"
+    if max_motion and isinstance(motion, float) and motion > max_motion:
+        return f"motion of {motion:.3g} is above max_motion of {max_motion:g}"
+    if needs_site and row.get("site") is None:
+        return "site is missing"
+    if absent := [name for name in covariates if row.get(name) is None]:
+        return f"missing covariate: {', '.join(absent)}"
+    return None
+
+
+def sample_edges(regions: int, count: int) -> tuple[np.ndarray, np.ndarray]:
+    """The ends of a fixed random choice of at most `count` edges."""
+    first, second = np.triu_indices(regions, 1)
+    chosen = np.random.default_rng(0).permutation(len(first))[:count]
+    return first[chosen], second[chosen]
+
+
+def same_scans(signatures: np.ndarray) -> list[list[int]]:
+    """The groups of rows of a (runs, edges) array that are one scan."""
+    order = np.argsort(signatures[:, 0], kind="stable")
+    ends = np.searchsorted(signatures[order, 0], signatures[order, 0] + SAME_SCAN, side="right")
+    free, groups = np.ones(len(order), bool), []
+    for start, (row, end) in enumerate(zip(order, ends, strict=True)):
+        if free[row]:
+            near = order[start:end]
+            near = near[np.abs(signatures[near, 1] - signatures[row, 1]) <= SAME_SCAN]
+            same = near[free[near] & (np.abs(signatures[near] - signatures[row]).max(axis=1) <= SAME_SCAN)]
+            free[same] = False
+            if len(same) > 1:
+                groups.append(sorted(same.tolist()))
+    return sorted(groups)
+
+
+def typicality(edges: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each subject's correlation with the mean of the others' edges, and whether it is outlyingly low."""
+    centred = edges - edges.mean(axis=1, keepdims=True)
+    others = centred.sum(axis=0) - centred
+    norms = np.linalg.norm(centred, axis=1) * np.linalg.norm(others, axis=1)
+    similarity = np.einsum("se,se->s", centred, others) / np.maximum(norms, 1e-12)
+    spread = 1.4826 * np.median(np.abs(similarity - np.median(similarity)))
+    return similarity, similarity < np.median(similarity) - OUTLYING * max(spread, 0.02)

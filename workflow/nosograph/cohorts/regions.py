@@ -1,0 +1,51 @@
+"""Tables of regions, and the domains that follow from well-known region names."""
+
+import re
+from pathlib import Path
+
+from nosograph.cohorts.listing import Region
+from nosograph.cohorts.spelling import is_missing, unify, value_key
+from nosograph.cohorts.spreadsheet import heading_key, read_sheet
+from nosograph.errors import InputError
+
+HEADINGS = {
+    "name": ("name", "region", "label", "roi", "roiname", "node"),
+    "domain": ("domain", "network", "networklabel", "community", "communityyeo"),
+    "keep": ("keep",),
+}
+ANSWERS = dict.fromkeys(("1", "true", "yes", "y", "x"), True) | dict.fromkeys(("0", "false", "no", "n"), False)
+SCHAEFER = re.compile(
+    r"(?:\d+Networks_)?[LR]H_(Vis|SomMot|DorsAttn|SalVentAttn|Limbic|Cont|Default|TempPar)[A-Za-z]*_.*\d"
+)
+CONN_NETWORK = re.compile(r"networks\.(\w+)\.")
+SUBCORTEX_4S = re.compile(r"[LR]H-\w.*|[LR]H_(Hippocampus|Amygdala)")
+
+
+def read_regions(path: str | Path) -> list[Region]:
+    """Read a table with a column `name` and, optionally, `domain` and `keep`."""
+    known = {name for names in HEADINGS.values() for name in names}
+    sheet = read_sheet(Path(path), lambda cell: heading_key(cell) in known, "the columns name, domain and keep")
+    keys = [heading_key(heading) for heading in sheet.header]
+
+    def column(name: str, default: str) -> list[str]:
+        position = next((keys.index(key) for key in HEADINGS[name] if key in keys), None)
+        return [default if position is None else cells[position] for _, cells in sheet.rows]
+
+    regions = []
+    rows = zip(sheet.rows, column("name", ""), unify(column("domain", "")), column("keep", "yes"), strict=True)
+    for (line, _), name, domain, keep in rows:
+        if not name:
+            raise InputError(f"{path}: line {line} has no region in a column `name`")
+        if value_key(keep) not in ANSWERS:
+            raise InputError(f"{path}: line {line}: keep must be yes or no, 1 or 0, true or false; found '{keep}'")
+        regions.append(Region(name=name, domain=None if is_missing(domain) else domain, keep=ANSWERS[value_key(keep)]))
+    return regions
+
+
+def domain_of(name: str) -> str | None:
+    """The network in a Schaefer, 4S or CONN region name."""
+    if match := SCHAEFER.fullmatch(name) or CONN_NETWORK.match(name):
+        return match[1]
+    if name.startswith("Cerebellar_"):
+        return "Cerebellum"
+    return "Subcortex" if SUBCORTEX_4S.fullmatch(name) else None

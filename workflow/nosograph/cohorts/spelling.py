@@ -1,0 +1,66 @@
+"""The ways in which people write the same value."""
+
+import re
+import unicodedata
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from nosograph.errors import InputError
+
+MISSING = frozenset({"", "n/a", "na", "n.a.", "nan", "null", "-", "--", "–", "—", "?", ".", "#n/a", "#num!", "#div/0!"})
+
+
+def read_text(path: Path, errors: str = "strict") -> str:
+    """Read UTF-8 text, with any line ends made newlines."""
+    try:
+        return path.read_text(encoding="utf-8-sig", errors=errors)
+    except UnicodeDecodeError:
+        raise InputError('is not UTF-8 text; save it with that encoding ("CSV UTF-8" in Excel)') from None
+
+
+def tidy(text: str) -> str:
+    """Remove stray and invisible spaces, and compose accents."""
+    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
+
+
+def is_missing(text: str) -> bool:
+    return text.strip().lower() in MISSING
+
+
+def to_number(text: str) -> float | None:
+    """The number that a cell spells, with a decimal point or comma, or None."""
+    try:
+        return None if "_" in text else float(text.replace(",", ".").replace("−", "-"))
+    except ValueError:
+        return None
+
+
+def value_key(text: str) -> str:
+    """What two spellings of one label or code share: `sz ` and `SZ`, `1.0` and `1`."""
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", tidy(text).casefold().replace("−", "-").removeprefix("+"))
+
+
+def unify(values: Sequence[str]) -> list[str]:
+    """Give the values that differ only in spelling their most common one."""
+    spellings: dict[str, Counter[str]] = defaultdict(Counter)
+    for value in values:
+        spellings[value_key(value)][re.sub(r"^(-?\d+)[.,]0+$", r"\1", value)] += 1
+    best = {key: min(counts, key=lambda text: (-counts[text], text)) for key, counts in spellings.items()}
+    return [best[value_key(value)] for value in values]
+
+
+def some(items: Iterable[object], limit: int = 5) -> str:
+    """List the first few items for a message."""
+    texts = [str(item) for item in items]
+    return ", ".join(texts[:limit]) + (f" and {len(texts) - limit} more" if len(texts) > limit else "")
+
+
+def stop_on(problems: Sequence[str], limit: int = 20) -> None:
+    """Raise one error for all the problems, if there are any."""
+    problems = list(dict.fromkeys(problems))
+    if len(problems) == 1:
+        raise InputError(problems[0])
+    if problems:
+        rest = [f"and {len(problems) - limit} more; `nosograph check` lists all"] * (len(problems) > limit)
+        raise InputError("\n  ".join([f"{len(problems)} problems:", *problems[:limit], *rest]))

@@ -1,0 +1,144 @@
+"""Tables that people type: TSV, CSV or xlsx, with title rows, blank rows and any separator."""
+
+import csv
+import io
+import re
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from nosograph.cohorts.limits import MAX_TABLE_BYTES, TooLarge, gigabytes
+from nosograph.cohorts.spelling import read_text, some, tidy
+from nosograph.errors import InputError
+
+HEADER_DEPTH = 50
+Row = tuple[int, list[str]]
+
+
+@dataclass
+class Sheet:
+    header: list[str]
+    rows: list[Row]
+    """Each row's line number and its cells, one for each heading."""
+
+
+def heading_key(heading: str) -> str:
+    """What spellings of one heading share: `Participant ID` and `participant_id`, `Age (years)` and `age`."""
+    return re.sub(r"\(.*\)|\[.*\]|[\W_]", "", heading.casefold())
+
+
+def read_sheet(
+    path: Path, is_known: Callable[[str], bool], wanted: str, sheet: str | None = None, errors: str = "strict"
+) -> Sheet:
+    """Read the table under the row with the most known headings. `wanted` says what such a row must hold."""
+    try:
+        if not path.is_file():
+            raise InputError("no such file")
+        if (size := path.stat().st_size) > MAX_TABLE_BYTES:
+            raise TooLarge(
+                f"is larger than {gigabytes(MAX_TABLE_BYTES)}, and would need {gigabytes(size * 30)} of memory"
+            )
+        if path.suffix.lower() in (".xls", ".ods", ".numbers", ".sav"):
+            raise InputError("this format cannot be read; save it as .xlsx or as CSV")
+        if path.suffix.lower() in (".xlsx", ".xlsm"):
+            return _under_header(_workbook_rows(path, sheet, is_known), is_known, wanted)
+        text = read_text(path, errors)
+        if "\0" in text:
+            raise InputError("is not UTF-8 text; save it as .xlsx or as CSV with that encoding")
+        return _under_header(_text_rows(text, is_known), is_known, wanted)
+    except (InputError, OSError, csv.Error) as error:
+        raise InputError(f"{path}: {error}") from None
+
+
+def _score(cells: list[str], is_known: Callable[[str], bool]) -> tuple[int, int]:
+    return sum(is_known(cell) for cell in cells if cell), sum(map(bool, cells))
+
+
+def _text_rows(text: str, is_known: Callable[[str], bool]) -> list[Row]:
+    """Split at the separator that brings out the most known headings."""
+    top = text.split("\n", HEADER_DEPTH)[:HEADER_DEPTH]
+
+    def known_headings(separator: str) -> tuple[int, int]:
+        rows = ([tidy(cell).strip('"') for cell in line.split(separator)] for line in top)
+        return max(_score(cells, is_known) for cells in rows)
+
+    separator = max("\t;,|", key=known_headings)
+    if known_headings(separator)[0] == 0 and known_headings(" ")[0] > 1:
+        separator, text = " ", "\n".join(line.strip() for line in text.split("\n"))
+    text = re.sub(rf'" +(?=[{separator}\n])', '"', text) if separator != " " else text
+    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
+    rows: list[Row] = []
+    try:
+        rows.extend((reader.line_num, [tidy(cell) for cell in cells]) for cells in reader)
+    except csv.Error:
+        line = rows[-1][0] + 1 if rows else 1
+        raise InputError(f"line {line} opens a quotation mark that does not close at the end of its cell") from None
+    return rows
+
+
+def _workbook_rows(path: Path, sheet: str | None, is_known: Callable[[str], bool]) -> list[Row]:
+    try:
+        sheets = _read_workbook(path)
+    except Exception as error:  # openpyxl passes on the errors of zipfile and of its XML parser.
+        raise InputError(f"cannot be read as an Excel workbook ({error})") from None
+    if sheet is None:
+        scores = {
+            title: max((_score(cells, is_known)[0] for _, cells in rows[:HEADER_DEPTH]), default=0)
+            for title, rows in sheets.items()
+        }
+        titles = [title for title, score in scores.items() if score >= min(2, max(scores.values()))]
+        if len(titles) == 1 or not any(scores.values()):
+            return sheets[titles[0]]
+    elif sheet in sheets:
+        return sheets[sheet]
+    raise InputError(f"choose one of its sheets ({some(sheets, 20)}) with the config key `sheet`")
+
+
+def _read_workbook(path: Path) -> dict[str, list[Row]]:
+    import openpyxl
+
+    with warnings.catch_warnings(action="ignore"):
+        typed, computed = (openpyxl.load_workbook(path, data_only=data_only) for data_only in (False, True))
+    sheets = {}
+    for page in typed.worksheets:
+        cells: dict[int, dict[int, str]] = {}
+        # Only the cells that exist: one formatted cell in a far corner would make iter_rows() visit billions.
+        for (row, column), cell in page._cells.items():
+            value = computed[page.title].cell(row, column).value if cell.data_type == "f" else None
+            value = cell.value if value is None else value
+            if isinstance(value, int) and re.fullmatch(r"00+", cell.number_format):
+                value = str(value).zfill(len(cell.number_format))
+            if value is not None:
+                cells.setdefault(row, {})[column] = tidy(str(value))
+        for merged in page.merged_cells.ranges:
+            value = cells.get(merged.min_row, {}).get(merged.min_col, "")
+            for row in range(merged.min_row, merged.max_row + 1):
+                if row in cells:
+                    cells[row][merged.min_col] = value
+        sheets[page.title] = [
+            (row, [found.get(column, "") for column in range(1, max(found) + 1)])
+            for row, found in sorted(cells.items())
+        ]
+    return sheets
+
+
+def _under_header(rows: list[Row], is_known: Callable[[str], bool], wanted: str) -> Sheet:
+    rows = [(line, cells) for line, cells in rows if any(cells)]
+    if not rows:
+        raise InputError("is empty")
+    start = max(range(min(HEADER_DEPTH, len(rows))), key=lambda i: _score(rows[i][1], is_known))
+    header = rows[start][1]
+    if not _score(header, is_known)[0]:
+        raise InputError(f"found no header row with {wanted}. The first row is: {some(filter(None, rows[0][1]), 30)}")
+    body = []
+    for line, cells in rows[start + 1 :]:
+        if any(cells[len(header) :]):
+            raise InputError(
+                f"line {line} has {len(cells)} cells under {len(header)} headings. Give every column a heading, "
+                "and put a value that holds the separator (a decimal comma, say) in quotation marks."
+            )
+        is_comment = cells[0].startswith("#") and not any(cells[1:])
+        if cells != header and not is_comment:
+            body.append((line, (cells + [""] * len(header))[: len(header)]))
+    return Sheet(header, body)

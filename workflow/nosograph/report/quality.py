@@ -1,0 +1,148 @@
+"""A cohort's section of the report: who is in it, who is not and why, and how their scans compare."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from matplotlib.figure import Figure
+
+from nosograph.cohorts.alignment import Atlas
+from nosograph.cohorts.listing import Listing
+from nosograph.cohorts.quality import OUTLYING
+from nosograph.cohorts.summary import UNLABELLED, confound_warnings, groups_by_site, window_warning
+from nosograph.report.document import Block, Paragraph, Picture, Section, Table
+from nosograph.report.style import MARKERS, PALETTE, new_figure
+
+MEASURES = {
+    "volumes": "Scan length (volumes)",
+    "motion": "Head motion",
+    "mean_connectivity": "Mean connectivity (r)",
+    "typicality": "Typicality (r)",
+}
+LONGEST_LIST = 40
+CREDITS = {
+    "abide": (
+        "ABIDE I (Di Martino et al., 2014), as preprocessed by the Preprocessed Connectomes Project",
+        "Di Martino A, et al. (2014). Molecular Psychiatry 19, 659.",
+    ),
+    "cni": (
+        "the 2019 Connectomics in NeuroImaging challenge (Schirmer et al., 2021)",
+        "Schirmer MD, et al. (2021). Medical Image Analysis 70, 101972.",
+    ),
+    "bsnip": ("B-SNIP, as released for the Kaggle competition on psychosis classification with rs-fMRI", ""),
+    "srpbs": ("the SRPBS multi-disorder connectivity release", ""),
+    "simulated": ("a simulation, and from no real person", ""),
+}
+
+
+@dataclass
+class CohortRecord:
+    name: str
+    layout: str
+    listing: Listing
+    atlas: Atlas
+    participants: pd.DataFrame
+    quality: pd.DataFrame
+    excluded: pd.DataFrame
+
+    def measured(self) -> pd.DataFrame:
+        """Site, diagnosis and those measures that the cohort has."""
+        known = self.participants.filter(["participant_id", "site", "diagnosis", "volumes", "motion"])
+        table = known.merge(self.quality, on="participant_id").fillna({"diagnosis": UNLABELLED})
+        return table.dropna(axis="columns", how="all")
+
+
+def draw_quality(record: CohortRecord) -> Figure:
+    """One panel for each measure: every subject by site and diagnosis, with the site's median."""
+    table = record.measured()
+    measures = [name for name in MEASURES if name in table]
+    sites, groups = sorted(table["site"].unique()), sorted(table["diagnosis"].unique())
+    lane = (
+        pd.Categorical(table["diagnosis"], groups).codes + np.random.default_rng(0).uniform(0.1, 0.9, len(table))
+    ) / len(groups)
+    height = pd.Categorical(table["site"], sites).codes + 0.7 * (lane - 0.5)
+    figure = new_figure(7.2, min(1.3 + 0.3 * max(len(sites), 3), 12))
+    panels = figure.subplots(1, len(measures), sharey=True)
+    for panel, measure in zip(panels, measures, strict=True):
+        for number, group in enumerate(groups):
+            rows = table["diagnosis"] == group
+            style = {"color": PALETTE[number % len(PALETTE)], "marker": MARKERS[number % len(MARKERS)]}
+            panel.scatter(table[measure][rows], height[rows], s=5, alpha=0.65, linewidths=0, **style)
+        middle = np.arange(len(sites))
+        panel.vlines(table.groupby("site")[measure].median()[sites], middle - 0.42, middle + 0.42, color="black", lw=1)
+        panel.set_xlabel(MEASURES[measure])
+    handles, labels = panels[0].collections[: len(groups) + 1], [*(group[:30] for group in groups), "site median"]
+    if (outlying := table["outlying"]).any():
+        handles.append(
+            panels[-1].scatter(table["typicality"][outlying], height[outlying], s=9, fc="none", ec="black", lw=0.4)
+        )
+        labels.append("outlying")
+    panels[0].set_yticks(range(len(sites)), [site[:30] for site in sites])
+    panels[0].set(ylabel="Site", ylim=(len(sites) - 0.5, -0.5))
+    figure.legend(handles, labels, loc="outside upper center", ncols=min(len(labels), 6), markerscale=2)
+    return figure
+
+
+def quality_section(record: CohortRecord, figure: list[Path]) -> Section:
+    table, excluded = record.measured(), record.excluded
+    groups = ", ".join(f"{count} {group}" for group, count in table["diagnosis"].value_counts().sort_index().items())
+    sites = _count(table["site"].nunique(), "site")
+    size = f"{len(table)} subjects ({groups}) at {sites}, with {len(record.atlas.names)} regions"
+    lost = [_count(int(count), str(kind)) for kind, count in excluded["kind"].value_counts().items()]
+    warnings = confound_warnings(record.participants)
+    notes = [*record.listing.notes, *filter(None, [window_warning(record.participants, [10])])]
+    if not record.listing.has_series:
+        notes.append(
+            "The connectivity was read as "
+            + ("Fisher's z, and turned back into r." if record.atlas.fisher_z else "Pearson's r.")
+        )
+
+    blocks: list[Block] = [Paragraph(text=text, warning=True) for text in warnings]
+    blocks += [Paragraph(text=" ".join(notes))] if notes else []
+    blocks.append(Table.of(groups_by_site(record.participants), "Subjects by site and diagnosis."))
+    caption = "Scan quality by site. Typicality is the correlation of a subject's edges with the mean of the others'."
+    blocks.append(Picture.of(figure, caption))
+    measures = [name for name in MEASURES if name in table]
+    medians = table.groupby("diagnosis")[measures].median().rename(columns=MEASURES).reset_index()
+    blocks.append(
+        Table.of(medians, "Medians by diagnosis. A classifier can learn a difference in motion or length.", 2)
+    )
+    outlying = table[table["outlying"]].sort_values("typicality").drop(columns="outlying")
+    if len(outlying):
+        caption = (
+            f"{_count(len(outlying), 'outlying subject')}: typicality more than {OUTLYING} robust standard "
+            "deviations below the median. They are kept: look at their scans, and leave any out with `exclude`."
+        )
+        blocks.append(Table.of(outlying.head(LONGEST_LIST).rename(columns=MEASURES), caption, 2))
+    else:
+        blocks.append(Paragraph(text="No subject is outlying."))
+    if len(excluded):
+        blocks.append(
+            Table.of(_by_reason(excluded), f"What was left out; cohorts/{record.name}/excluded.tsv lists all.")
+        )
+
+    source, reference = CREDITS.get(record.layout, ("", ""))
+    return Section(
+        title=f"Cohort {record.name}: quality",
+        simulated=record.listing.simulation is not None,
+        findings=[f"{size}; {' and '.join(lost) or 'nothing'} left out.", *warnings],
+        blocks=blocks,
+        methods=(f"The data came from {source}. " if source else "")
+        + "Regions and subjects with constant or missing signals were dropped without regard to diagnosis, which left "
+        + f"{size}."
+        + (" Censored volumes were left out, and each run was standardised." if record.listing.has_series else ""),
+        references=[reference] if reference else [],
+    )
+
+
+def _by_reason(excluded: pd.DataFrame) -> pd.DataFrame:
+    def ids(column: pd.Series) -> str:
+        return ", ".join(column.astype(str)[:6]) + (", ..." if len(column) > 6 else "")
+
+    grouped = excluded.groupby(["kind", "reason"], sort=False)["id"].agg(count="size", ids=ids)
+    return grouped.reset_index().sort_values("count", ascending=False, kind="stable").head(LONGEST_LIST)
+
+
+def _count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

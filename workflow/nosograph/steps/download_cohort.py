@@ -1,0 +1,15 @@
+"""Download a public cohort into the cache, and record what arrived."""
+
+from nosograph.cohorts.download import Download
+from nosograph.cohorts.layouts import abide, cni
+from nosograph.cohorts.roots import download_folder
+from nosograph.config.cohort import Cohort
+from nosograph.execution.job import Job
+
+
+def run(job: Job) -> None:
+    cohort = Cohort(**job.settings["cohort"])
+    download = Download(download_folder(cohort))
+    (abide if cohort.layout == "abide" else cni).download(cohort, download)
+    lines = [f"{checksum}  {path}\n" for path, checksum in sorted(download.checksums.items())]
+    job.output("checksums").write_text("".join(lines), encoding="utf-8")

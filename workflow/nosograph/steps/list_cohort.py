@@ -1,0 +1,9 @@
+"""Who is in a cohort, and which files are theirs."""
+
+from nosograph.cohorts.layouts import list_cohort
+from nosograph.config.cohort import Cohort
+from nosograph.execution.job import Job
+
+
+def run(job: Job) -> None:
+    list_cohort(Cohort(**job.settings["cohort"])).save(job.output("listing"))

@@ -1,0 +1,22 @@
+"""A cohort's section of the report."""
+
+from nosograph.cohorts.alignment import Atlas
+from nosograph.cohorts.listing import Listing
+from nosograph.execution.job import Job
+from nosograph.report.quality import CohortRecord, draw_quality, quality_section
+from nosograph.report.style import save_figure
+from nosograph.tables import read_table
+
+
+def run(job: Job) -> None:
+    record = CohortRecord(
+        name=job.wildcards["cohort"],
+        layout=job.settings["layout"],
+        listing=Listing.load(job.input("listing")),
+        atlas=Atlas.model_validate_json(job.input("atlas").read_bytes()),
+        participants=read_table(job.input("participants")),
+        quality=read_table(job.input("quality")),
+        excluded=read_table(job.input("excluded")),
+    )
+    save_figure(draw_quality(record), job.outputs["figure"], simulated=record.listing.simulation is not None)
+    quality_section(record, job.outputs["figure"]).write(job.output("section"))
