@@ -40,7 +40,7 @@ _FIELDS = ("leaves", "merges", "costs")
 def save_trees(path: Path | str, trees: Sequence[EdgeTree]) -> None:
     """Writes an .npz archive to exactly `path`."""
     arrays = {f"{field}_{index}": getattr(tree, field) for index, tree in enumerate(trees) for field in _FIELDS}
-    with open(path, "wb") as file:
+    with Path(path).open("wb") as file:
         np.savez(file, methods=np.array([tree.method for tree in trees], dtype=str), **arrays)
 
 
