@@ -4,6 +4,7 @@ channels:
   - nodefaults
 dependencies:
   - python=3.11
+  - h5py=3
   - jinja2=3.1
   - matplotlib-base>=3.10,<4
   - nibabel=5
@@ -11,7 +12,6 @@ dependencies:
   - numpy=2.4
   - openpyxl=3.1
   - pandas=3
-  - pooch=1
   - pydantic=2
   - pymatreader=1
   - pytorch>=2.13,<3

@@ -1,6 +1,5 @@
 """In-fold dHOFC at paper 1's size: 471 subjects, 105 regions, 210 volumes, w=10, c=50, 10 folds."""
 
-import resource
 from collections.abc import Sequence
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
 from multiprocessing import get_context
@@ -11,6 +10,7 @@ from scipy.spatial.distance import pdist
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from nosograph.connectivity import cluster_edges, dynamic_networks
+from nosograph.execution.resources import peak_megabytes
 from tests.benchmarks.timing import Row, timed
 
 SUBJECTS, REGIONS, VOLUMES, WINDOW, CLUSTERS, FOLDS = 471, 105, 210, 10, 50, 10
@@ -48,7 +48,7 @@ def in_fold_dhofc(series):
 def _measure(subjects, regions):
     in_fold_dhofc(SimulatedSeries(FOLDS, 12))  # compiles, or loads the compiled code
     seconds = timed(in_fold_dhofc, SimulatedSeries(subjects, regions))[1]
-    return seconds, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9
+    return seconds, peak_megabytes() / 1000
 
 
 def measure(subjects, regions):

@@ -1,7 +1,9 @@
 """A rule's memory and runtime from the size of its input. Each retry doubles them."""
 
 import math
+import re
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 Estimate = Callable[[Any], float]
@@ -15,3 +17,9 @@ def megabytes(data_bytes: Estimate, base: int = 600) -> Callable[[Any, int], int
 def minutes(core_seconds: Estimate) -> Callable[[Any, int], int]:
     """A time limit with room to spare over the expected `core_seconds(wildcards)`."""
     return lambda wildcards, attempt: math.ceil(5 + 3 * core_seconds(wildcards) / 60) * 2 ** (attempt - 1)
+
+
+def peak_megabytes() -> float:
+    """This process's largest resident size; NaN outside Linux. `getrusage` would count its parent's too."""
+    status = Path("/proc/self/status")
+    return int(re.findall(r"VmHWM:\s*(\d+)", status.read_text())[0]) * 1024 / 1e6 if status.exists() else math.nan

@@ -5,7 +5,6 @@ import hashlib
 import importlib
 import json
 import os
-import resource
 import socket
 import sys
 import tempfile
@@ -15,6 +14,7 @@ from pathlib import Path
 from nosograph.errors import InputError
 from nosograph.execution.job import Job
 from nosograph.execution.lock import STAGING, join_run, quit_if_superseded
+from nosograph.execution.resources import peak_megabytes
 
 INPUT_ERROR = "error: "
 """Starts the last message of a log whose step refused its input."""
@@ -36,8 +36,7 @@ def main(step: str, threads: str) -> None:
     if refusal.exists():
         sys.stdout.flush()
         sys.exit(INPUT_ERROR + refusal.read_text(encoding="utf-8"))
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    print(f"done in {time.perf_counter() - start:.2f} s, with a peak of {peak:.0f} MB")
+    print(f"done in {time.perf_counter() - start:.2f} s, with a peak of {peak_megabytes():.0f} MB")
 
 
 def _run_step(step: str, threads: int, files: dict, settings: dict, run: str) -> None:
