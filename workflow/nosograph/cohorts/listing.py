@@ -52,7 +52,7 @@ class Listing(BaseModel):
     regions: list[Region] | None = None
     atlas: str | None = None
     """The name of a known atlas, which gives names and domains to numbered regions."""
-    when_missing: WhenMissing = "least_loss"
+    when_missing: WhenMissing = "balanced"
     simulation: Simulation | None = None
     excluded: list[Exclusion] = []
     tables: list[str] = []

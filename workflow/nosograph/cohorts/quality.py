@@ -6,6 +6,10 @@ import numpy as np
 
 from nosograph.config.cohort import WhenMissing
 
+FEW = 0.1
+"""A bad subject lacks more than this share of the usual regions, and at most this share goes to save subjects."""
+RARE = 0.0025
+"""A region counts as uncovered once more than this share of the subjects lack it, and more than one."""
 SAME_SCAN = 2e-3
 """Two runs whose sampled edges all agree this closely are one scan, however it was scaled, rounded or saved."""
 OUTLYING = 4
@@ -15,8 +19,8 @@ OUTLYING = 4
 def drop_incomplete(lacking: np.ndarray, rule: WhenMissing) -> tuple[np.ndarray, np.ndarray]:
     """Choose the subjects and regions to keep from a (subjects, regions) table of what is lacking.
 
-    `least_loss` drops, one at a time, the subject or the region that lacks the largest share of its values, until
-    nothing is lacking; a tie drops the subject. Under every rule, a region that everybody lacks goes first.
+    `balanced` first drops the bad subjects, then the few uncovered regions, and settles the rest by least loss.
+    Under every rule, a region that everybody lacks is dropped.
     """
     subjects, regions = np.ones(len(lacking), bool), ~lacking.all(axis=0)
     lacking = lacking & regions
@@ -24,6 +28,18 @@ def drop_incomplete(lacking: np.ndarray, rule: WhenMissing) -> tuple[np.ndarray,
         return ~lacking.any(axis=1), regions
     if rule == "drop_regions":
         return subjects, regions & ~lacking.any(axis=0)
+
+    usual = regions & (lacking.sum(axis=0) <= max(1, FEW * len(subjects)))
+    subjects = lacking[:, usual].sum(axis=1) <= max(2, FEW * usual.sum())
+    lacking[~subjects] = False
+    counts = lacking.sum(axis=0)
+    worst = np.argsort(-counts, kind="stable")[: max(2, int(FEW * len(regions)))]
+    regions[worst[counts[worst] > max(1, RARE * len(subjects))]] = False
+    return _least_loss(lacking & regions, subjects, regions)
+
+
+def _least_loss(lacking: np.ndarray, subjects: np.ndarray, regions: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Drop, one at a time, the subject or region that lacks the largest share of its values; on a tie, the subject."""
     by_subject, by_region = lacking.sum(axis=1), lacking.sum(axis=0)
     while by_subject.any():
         subject, region = by_subject.argmax(), by_region.argmax()

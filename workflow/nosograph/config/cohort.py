@@ -7,7 +7,7 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, Posi
 from nosograph.config.base import ConfigPath, Settings
 
 Orientation = Literal["time_by_regions", "regions_by_time"]
-WhenMissing = Literal["least_loss", "drop_subjects", "drop_regions"]
+WhenMissing = Literal["balanced", "drop_subjects", "drop_regions"]
 Share = Annotated[float, Field(ge=0, le=1)]
 # YAML reads an unquoted yes or no as a truth value.
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)]
@@ -164,7 +164,7 @@ class Cohort(TableSettings):
     max_motion: PositiveFloat | None = None
     """Exclude a person whose motion is above this, or unknown."""
     when_missing: WhenMissing | None = None
-    """What to drop where some subjects lack some regions. The default is `least_loss`; for `srpbs`, `drop_subjects`."""
+    """What to drop where some subjects lack some regions. The default is `balanced`; for `srpbs`, `drop_subjects`."""
     harmonize: Annotated[Harmonize | None, Switch] = Harmonize()
     """ComBat, fitted inside each fold where there are several sites. `false` turns it off."""
     source: str | None = None
