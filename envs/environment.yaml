@@ -1,7 +1,6 @@
 # What the steps run in under `--software-deployment-method conda`. The library itself comes from the launcher.
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.11
   - h5py=3
@@ -13,7 +12,6 @@ dependencies:
   - openpyxl=3.1
   - pandas=3
   - pydantic=2
-  - pymatreader=1
   - pytorch>=2.13,<3
   - pytorch-lightning=2.6
   - pyyaml=6
