@@ -69,11 +69,12 @@ class ComBat(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if not len(self.sites_):
             return values
         labels = _site_labels(site, len(values))
-        design = self._encode(_covariate_table(covariates, len(values)))[:, self.free_]
+        table = _covariate_table(covariates, len(values))
         for name in np.unique(labels[self.adjusts(labels)]):
             rows = np.flatnonzero(labels == name)
+            design = self._encode(table.iloc[rows])[:, self.free_]
             # Term by term rather than by a matrix product, so that a subject's result is the same in any batch.
-            expected = self.mean_ + sum(np.outer(*term) for term in zip(design[rows].T, self.slopes_, strict=True))
+            expected = self.mean_ + sum(np.outer(*term) for term in zip(design.T, self.slopes_, strict=True))
             residual = values[rows].compress(self.varying_, axis=1) - expected
             if name in self.sites_:
                 index = np.searchsorted(self.sites_, name)
@@ -98,7 +99,7 @@ class ComBat(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """Which subjects `transform` adjusts when it is given these sites together."""
         names, index, counts = np.unique(np.asarray(site).astype(str), return_inverse=True, return_counts=True)
         adapted = (counts >= MIN_SUBJECTS_TO_ADAPT) & self.adapt_unseen & bool(len(self.sites_))
-        return (np.isin(names, self.sites_) | adapted)[index]
+        return (np.isin(names, self.sites_) | (adapted & (names != "")))[index]
 
     def to_state(self) -> dict[str, Any]:
         """The fitted model as arrays and plain values."""
@@ -112,13 +113,13 @@ class ComBat(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
 
     def _estimate(self, values: np.ndarray, labels: np.ndarray, table: pd.DataFrame) -> None:
         self.levels_ = {
-            name: None if pd.api.types.is_numeric_dtype(column) else sorted(set(column.astype(str)))[1:]
+            name: None if pd.api.types.is_numeric_dtype(column) else sorted(set(column.dropna().astype(str)))
             for name, column in table.items()
         }
         membership = (labels[:, None] == self.sites_).astype(float)
         encoded = self._encode(table)
         self.free_ = _independent_columns(encoded, membership)
-        owners = [name for name, levels in self.levels_.items() for _ in ([name] if levels is None else levels)]
+        owners = [name for name, levels in self.levels_.items() for _ in ([name] if levels is None else levels[1:])]
         self.confounded_ = sorted({name for name, free in zip(owners, self.free_, strict=True) if not free})
         design = np.hstack([membership, encoded[:, self.free_]])
         coefficients = np.linalg.pinv(design) @ values
@@ -133,12 +134,14 @@ class ComBat(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     def _encode(self, table: pd.DataFrame) -> np.ndarray:
         if missing := [name for name in self.levels_ if name not in table]:
             raise InputError(f"ComBat was fitted with the covariates {list(self.levels_)}; {missing} are missing")
+        if gaps := [name for name in self.levels_ if (table[name].isna() | table[name].isin([np.inf, -np.inf])).any()]:
+            raise InputError(f"ComBat's covariates {gaps} have missing values")
         columns = [np.empty((len(table), 0))]
         for name, levels in self.levels_.items():
             if levels is None:  # neuroCombat holds covariates in single precision
                 columns.append(table[[name]].to_numpy(np.float32))
             else:
-                columns.append(table[[name]].to_numpy().astype(str) == np.array(levels, str))
+                columns.append(table[[name]].to_numpy().astype(str) == np.array(levels[1:], str))
         return np.hstack(columns)
 
 
@@ -209,6 +212,4 @@ def _covariate_table(covariates: ArrayLike | None, subjects: int) -> pd.DataFram
     table = pd.DataFrame(index=range(subjects)) if covariates is None else pd.DataFrame(covariates).infer_objects()
     if len(table) != subjects:
         raise InputError(f"expected the covariates of {subjects} subjects, received {len(table)}")
-    if gaps := [name for name, column in table.items() if column.isna().any() or column.isin([np.inf, -np.inf]).any()]:
-        raise InputError(f"ComBat's covariates {gaps} have missing values")
     return table.rename(columns=str)

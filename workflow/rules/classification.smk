@@ -1,1 +1,205 @@
-"""The classification stage."""
+"""Classification: folds, pipelines, and the tables derived from their predictions."""
+
+import re
+
+CLASSIFICATION_STUDIES = plan.config.studies_of_kind("classification")
+CLASSIFICATION_STUDY = "|".join(map(re.escape, CLASSIFICATION_STUDIES)) or "(?!)"
+PIPELINE = STUDY_WORK + "/pipelines/{pipeline}"
+SUMMARIES = "predictions metrics choices sites comparisons permutations edge_drivers domain_drivers clusters".split()
+
+
+wildcard_constraints:
+    pipeline="[^/]+",
+
+
+def pipelines_of(wildcards):
+    return study_of(wildcards).resolve(survey_of(wildcards))
+
+
+def headline_of(wildcards):
+    return study_of(wildcards).headline_of(survey_of(wildcards))
+
+
+def harmonization_of(wildcards):
+    return plan.config.cohorts[cohort_of(wildcards)].harmonize
+
+
+def network_values(wildcards):
+    """How many numbers the cohort's networks of one kind hold."""
+    return survey_of(wildcards).subjects * survey_of(wildcards).regions ** 2
+
+
+def of_each_pipeline(file):
+    return lambda w: expand(f"{PIPELINE}/{file}", study=w.study, pipeline=pipelines_of(w))
+
+
+def pipeline_networks(wildcards):
+    pipeline = pipelines_of(wildcards)[wildcards.pipeline]
+    if pipeline and pipeline.grid:
+        return dynamic_inputs(wildcards, pipeline, study_of(wildcards).repeats)
+    return {"networks": network_shards(wildcards)} if pipeline else {}
+
+
+def pipeline_threads(wildcards):
+    """Folds run side by side where their work is in BLAS or torch."""
+    return 1 if pipelines_of(wildcards)[wildcards.pipeline] else 4
+
+
+def pipeline_bytes(wildcards):
+    subjects = survey_of(wildcards).subjects
+    return pipeline_threads(wildcards) * (60 * network_values(wildcards) + 80 * subjects**2)
+
+
+def pipeline_seconds(wildcards):
+    study, survey, name = study_of(wildcards), survey_of(wildcards), wildcards.pipeline
+    pipeline, labelings = pipelines_of(wildcards)[name], 1 + study.permutations_of(name, survey)
+    fits = 1 + (survey.subjects if study.folds_of(name) == "loo" else study.repeats * fold_count(wildcards))
+    if name == "cnn":
+        return fits * labelings * survey.subjects * survey.regions * 2e-4
+    if pipeline is None:
+        return fits * (6e-9 * network_values(wildcards) * survey.regions + 2e-9 * survey.subjects**3)
+    if pipeline.grid:
+        inner = len(pipeline.grid) * fold_count(wildcards) if len(pipeline.grid) > 1 else 1
+        return fits * inner * survey.subjects * (2e-4 + 1e-5 * labelings)
+    return fits * network_values(wildcards) * (3e-8 + 4e-9 * labelings)
+
+
+rule assign_folds:
+    input:
+        participants=in_cohort(f"{COHORT}/participants.tsv"),
+    output:
+        sample=f"{STUDY_WORK}/sample.npz",
+        folds=f"{STUDY}/folds.tsv",
+    log:
+        "results/logs/assign_folds/{study}.log",
+    wildcard_constraints:
+        study=CLASSIFICATION_STUDY,
+    threads: 1
+    resources:
+        mem_mb=megabytes(lambda w: 1e3 * survey_of(w).subjects * study_of(w).repeats),
+        runtime=minutes(lambda w: 1e-4 * survey_of(w).subjects * study_of(w).repeats),
+    params:
+        job=describe_job,
+        code=code_fingerprint("assign_folds"),
+        settings=lambda w: as_json(
+            **study_of(w).model_dump(include={"groups", "folds", "repeats", "seed"}),
+            smallest_group=study_of(w).smallest_group,
+            reference=harmonization_of(w) and harmonization_of(w).reference,
+        ),
+    shell:
+        step_command("assign_folds")
+
+
+rule evaluate_pipeline:
+    input:
+        unpack(pipeline_networks),
+        scans=in_cohort(f"{COHORT_WORK}/scans"),
+        sample=f"{STUDY_WORK}/sample.npz",
+        participants=in_cohort(f"{COHORT}/participants.tsv"),
+        regions=in_cohort(f"{COHORT}/regions.tsv"),
+        excluded=in_cohort(f"{COHORT}/excluded.tsv"),
+    output:
+        predictions=f"{PIPELINE}/predictions.tsv",
+        folds=f"{PIPELINE}/folds.tsv",
+        evidence=f"{PIPELINE}/evidence.npz",
+        model=f"{STUDY}/models/{{pipeline}}",
+    log:
+        "results/logs/evaluate_pipeline/{study}-{pipeline}.log",
+    wildcard_constraints:
+        study=CLASSIFICATION_STUDY,
+    threads: pipeline_threads
+    resources:
+        mem_mb=megabytes(pipeline_bytes),
+        runtime=minutes(pipeline_seconds),
+    params:
+        job=describe_job,
+        code=code_fingerprint("evaluate_pipeline"),
+        settings=lambda w: as_json(
+            **study_of(w).model_dump(include={"groups", "seed"}),
+            definition=pipelines_of(w)[w.pipeline],
+            leave_one_out=study_of(w).folds_of(w.pipeline) == "loo",
+            permutations=study_of(w).permutations_of(w.pipeline, survey_of(w)),
+            harmonize=harmonization_of(w),
+            simulated=survey_of(w).simulated,
+        ),
+    shell:
+        step_command("evaluate_pipeline")
+
+
+rule assess_confounds:
+    input:
+        sample=f"{STUDY_WORK}/sample.npz",
+        participants=in_cohort(f"{COHORT}/participants.tsv"),
+        edges=in_cohort(f"{COHORT_WORK}/pearson.npy"),
+    output:
+        baselines=f"{STUDY}/baselines.tsv",
+        site_prediction=f"{STUDY}/site_prediction.tsv",
+    log:
+        "results/logs/assess_confounds/{study}.log",
+    wildcard_constraints:
+        study=CLASSIFICATION_STUDY,
+    threads: 1
+    resources:
+        mem_mb=megabytes(lambda w: 40 * network_values(w)),
+        runtime=minutes(lambda w: 1e-6 * network_values(w)),
+    params:
+        job=describe_job,
+        code=code_fingerprint("assess_confounds"),
+        settings=lambda w: as_json(seed=study_of(w).seed, harmonize=harmonization_of(w)),
+    shell:
+        step_command("assess_confounds")
+
+
+rule summarize_study:
+    input:
+        sample=f"{STUDY_WORK}/sample.npz",
+        participants=in_cohort(f"{COHORT}/participants.tsv"),
+        regions=in_cohort(f"{COHORT}/regions.tsv"),
+        predictions=of_each_pipeline("predictions.tsv"),
+        folds=of_each_pipeline("folds.tsv"),
+        evidence=of_each_pipeline("evidence.npz"),
+    output:
+        **{name: f"{STUDY}/{name}.tsv" for name in SUMMARIES},
+    log:
+        "results/logs/summarize_study/{study}.log",
+    wildcard_constraints:
+        study=CLASSIFICATION_STUDY,
+    threads: 1
+    resources:
+        mem_mb=megabytes(lambda w: 1e5 * survey_of(w).subjects + 2 * len(pipelines_of(w)) * network_values(w)),
+        runtime=minutes(lambda w: 1e-3 * len(pipelines_of(w)) * study_of(w).repeats * survey_of(w).subjects),
+    params:
+        job=describe_job,
+        code=code_fingerprint("summarize_study"),
+        settings=lambda w: as_json(
+            **study_of(w).model_dump(include={"groups", "seed"}),
+            definitions=pipelines_of(w),
+            headline=headline_of(w),
+            validation=[study_of(w).validation_of(name) for name in pipelines_of(w)],
+        ),
+    shell:
+        step_command("summarize_study")
+
+
+rule write_submission:
+    input:
+        scans=in_cohort(f"{COHORT_WORK}/scans"),
+        participants=in_cohort(f"{COHORT}/participants.tsv"),
+        excluded=in_cohort(f"{COHORT}/excluded.tsv"),
+        model=lambda w: f"{STUDY}/models/{headline_of(w)}".format(study=w.study),
+    output:
+        submission=f"{STUDY}/submission.csv",
+    log:
+        "results/logs/write_submission/{study}.log",
+    wildcard_constraints:
+        study=CLASSIFICATION_STUDY,
+    threads: 1
+    resources:
+        mem_mb=megabytes(lambda w: 40 * network_values(w)),
+        runtime=minutes(lambda w: 1e-6 * network_values(w)),
+    params:
+        job=describe_job,
+        code=code_fingerprint("write_submission"),
+        settings=lambda w: as_json(),
+    shell:
+        step_command("write_submission")

@@ -1,8 +1,12 @@
 """Which fold holds each subject out."""
 
+from itertools import combinations
+
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+
+from nosograph.errors import InputError
 
 
 def stratified_folds(
@@ -55,3 +59,38 @@ def shuffle_within_site(
         order_in_family = np.argsort(sites[donors] + rng.random(donors.shape), axis=-1)
         shuffles[:, members] = positive[np.take_along_axis(donors, order_in_family, axis=-1)]
     return shuffles
+
+
+def shuffled_labelings(
+    subjects: pd.DataFrame, positive: np.ndarray, scored: np.ndarray, count: int, seed: int
+) -> np.ndarray:
+    """The true labels, and then `count` shuffles among the `scored` subjects of a participants table."""
+    labelings, among = np.tile(positive, (1 + count, 1)), subjects[scored]
+    labelings[1:, scored] = shuffle_within_site(positive[scored], among["site"].to_numpy(), count, seed, among.get("family"))
+    return labelings
+
+
+def study_folds(subjects: pd.DataFrame, scheme: int | str, repeats: int = 1, seed: int = 0) -> np.ndarray:
+    """`(repeats, subjects)` folds, numbered from 0, for a table of diagnosis, site and perhaps family."""
+    family = family_codes(subjects.get("family"), len(subjects))
+    if scheme == "loo":
+        folds = family[None]
+    elif scheme == "site":
+        folds = pd.factorize(subjects["site"], sort=True)[0][None]
+        split = subjects[pd.Series(folds[0], subjects.index).groupby(family).transform("nunique") > 1]
+        if len(split):
+            raise InputError(f"folds: leaving one site out would split the family '{split['family'].iloc[0]}'")
+    else:
+        draws = [[seed, 0, repeat] for repeat in range(repeats)]
+        folds = np.array([stratified_folds(subjects["diagnosis"], subjects["site"], int(scheme), d, family) for d in draws])
+        if folds.max() + 1 < int(scheme):
+            raise InputError(f"folds: {family.max() + 1} families cannot fill {scheme} folds")
+    for group, rows in subjects.groupby("diagnosis").indices.items():
+        if (folds[:, rows] == folds[:, rows[:1]]).all(axis=1).any():
+            raise InputError(f"folds: all of '{group}' falls into one fold, whose model would never see that group")
+    return folds
+
+
+def held_out_sets(n_folds: int, nested: bool) -> list[tuple[int, ...]]:
+    """The training sets of a study, by the folds they leave out: none, each one, and for inner folds each pair."""
+    return [held_out for size in range(3 if nested else 2) for held_out in combinations(range(n_folds), size)]

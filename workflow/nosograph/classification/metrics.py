@@ -11,6 +11,7 @@ from scipy.special import stdtr, stdtrit
 from nosograph.classification.folds import family_codes
 
 RESAMPLES = 2000
+SIGNIFICANCE = 0.05
 
 
 def auc(
@@ -75,17 +76,15 @@ def with_intervals(resampled: Mapping[str, np.ndarray]) -> dict[str, float]:
     return summary
 
 
-def permutation_p_value(labelings: np.ndarray, scores: np.ndarray, site: ArrayLike) -> float:
-    """How often refits on shuffled labels reach the true labels' within-site AUC.
-
-    `labelings` is `(1 + shuffles, subjects)` with the true labels first; `scores` has one such array for each repeat.
-    NaN without shuffles, or when no site has both groups.
-    """
+def within_site_aucs(labelings: np.ndarray, scores: np.ndarray, site: ArrayLike) -> np.ndarray:
+    """One AUC for each row of `(labelings, subjects)` labels and of the scores of the models fitted to them."""
     codes = pd.factorize(np.asarray(site))[0]
-    values = np.array([[auc(*pair, codes) for pair in zip(labelings, repeat, strict=True)] for repeat in scores]).mean(
-        0
-    )
-    return float(np.mean(values >= values[0] - 1e-12)) if len(values) > 1 and np.isfinite(values[0]) else np.nan
+    return np.array([auc(*pair, codes) for pair in zip(labelings, scores, strict=True)])
+
+
+def permutation_p_value(aucs: np.ndarray) -> float:
+    """How often the AUC of the true labels, which comes first, is reached. NaN without shuffles or without an AUC."""
+    return float(np.mean(aucs >= aucs[0] - 1e-12)) if len(aucs) > 1 and np.isfinite(aucs[0]) else np.nan
 
 
 def corrected_t_test(differences: np.ndarray, n_folds: int) -> dict[str, float]:

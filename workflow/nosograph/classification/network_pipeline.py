@@ -9,7 +9,7 @@ import numpy as np
 
 from nosograph import connectivity
 from nosograph.classification.features import network_features, static_network
-from nosograph.classification.metrics import auc
+from nosograph.classification.metrics import within_site_aucs
 from nosograph.classification.selection import TrainingView, lasso, ttest_support
 from nosograph.classification.svm import LinearRule, fit_svm
 from nosograph.classification.validation import Fit, Learner, Split
@@ -163,5 +163,4 @@ class DynamicLearner(Learner):
             fit = self._fit_at(inner, labelings, window, clusters)
             scores[:, split.folds == fold] = fit.scores[:, split.folds[inner.test] == fold]
         train = split.train
-        values = [auc(y[train], row[train], self.design.site[train]) for y, row in zip(labelings, scores, strict=True)]
-        return np.nan_to_num(values, nan=0.5)
+        return np.nan_to_num(within_site_aucs(labelings[:, train], scores[:, train], self.design.site[train]), nan=0.5)

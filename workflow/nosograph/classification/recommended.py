@@ -1,6 +1,6 @@
 """The `recommended` and `tangent` pipelines: harmonised views of each subject under a stack of ridge regressions."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Self
 
@@ -64,7 +64,7 @@ class StackedModel:
 class StackedLearner(Learner):
     """All views that the data allow, or with `tangent_only` the one tangent view that does best in training."""
 
-    def __init__(self, subjects: Sequence[Any], design: SiteDesign, has_series: bool, tangent_only: bool) -> None:
+    def __init__(self, subjects: Iterable[Any], design: SiteDesign, has_series: bool, tangent_only: bool) -> None:
         every_view = (*CONNECTIVITY_VIEWS, *(SERIES_VIEWS if has_series else ()))
         self.views = tuple(TANGENT_SHRINKAGE) if tangent_only else every_view
         self.described = Descriptions.of(subjects, self.views, has_series)

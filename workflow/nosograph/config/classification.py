@@ -99,9 +99,19 @@ class ClassificationStudy(Study):
     def folds_of(self, pipeline: str) -> int | str:
         return self.static_folds if self.static_folds and pipeline in STATIC_ROWS else self.folds
 
+    def validation_of(self, pipeline: str) -> str:
+        names: dict[int | str, str] = {"loo": "leave-one-out", "site": "leave-one-site-out"}
+        repeated = f"{self.repeats} x " if self.repeats > 1 else ""
+        return names.get(self.folds_of(pipeline), f"{repeated}{self.folds}-fold")
+
+    @property
+    def smallest_group(self) -> int:
+        return max(self.folds if isinstance(self.folds, int) else 0, SMALLEST_GROUP)
+
     def check(self, cohort: "Cohort", survey: "Survey") -> None:
-        smallest = max(self.folds if isinstance(self.folds, int) else 0, SMALLEST_GROUP)
-        check_groups(self.groups, "diagnosis", smallest, cohort, survey)
+        check_groups(self.groups, "diagnosis", self.smallest_group, cohort, survey)
+        if self.submission and cohort.layout != "bsnip":
+            raise InputError("submission: a Kaggle submission needs the layout bsnip")
         if self.folds == "site" and len(survey.levels.get("site", ())) < 2:
             raise InputError("folds: leaving one site out needs two sites or more")
         pipelines = self.resolve(survey)

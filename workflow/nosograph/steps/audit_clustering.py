@@ -1,0 +1,27 @@
+"""Runs dHOFC with and without leaks, on true and shuffled labels."""
+
+import numpy as np
+
+from nosograph.classification.audit import SHUFFLES, audit
+from nosograph.classification.folds import shuffled_labelings
+from nosograph.classification.validation import Split
+from nosograph.cohorts.store import ScanStore
+from nosograph.execution.job import Job
+from nosograph.harmonization import SiteDesign
+from nosograph.steps.stored_dynamics import StoredDynamics
+from nosograph.steps.study_sample import Sample
+from nosograph.tables import write_table
+
+
+def run(job: Job) -> None:
+    sample, store = Sample.of(job), ScanStore(job.input("scans"))
+    table = audit(
+        [store[row] for row in sample.subjects.index],
+        StoredDynamics(job),
+        job.settings["definitions"],
+        SiteDesign.of(sample.subjects, job.settings["harmonize"]),
+        Split(sample.folds[0]),
+        shuffled_labelings(sample.subjects, sample.positive, sample.scored, SHUFFLES, job.settings["seed"]),
+        job.output("audit").parent,
+    )
+    write_table(table, job.output("audit"))

@@ -1,0 +1,11 @@
+"""Paper 1's Table 1 for one study."""
+
+from nosograph.execution.job import Job
+from nosograph.report.classification.paper1 import table1, table1_caption, table1_latex
+from nosograph.tables import read_table, write_table
+
+
+def run(job: Job) -> None:
+    table = table1(read_table(job.input("metrics")), job.settings["simulated"])
+    write_table(table, job.output("table"))
+    job.output("latex").write_text(table1_latex(table, table1_caption(**job.settings)), encoding="utf-8")
