@@ -1,7 +1,10 @@
 include: "workflow/rules/common.smk"
 include: "workflow/rules/cohorts.smk"
 include: "workflow/rules/connectivity.smk"
+include: "workflow/rules/dynamic_connectivity.smk"
 include: "workflow/rules/classification.smk"
+include: "workflow/rules/classification_report.smk"
+include: "workflow/rules/audit.smk"
 include: "workflow/rules/simulation.smk"
 include: "workflow/rules/nosology.smk"
 include: "workflow/rules/report.smk"
@@ -11,6 +14,13 @@ rule all:
     default_target: True
     input:
         "results/report.html",
+
+
+rule figures:
+    input:
+        rules.paper1_table1.input,
+        rules.paper1_figure3.input,
+        rules.paper2_figures.input,
 
 
 session.equip_rules(workflow)

@@ -1,9 +1,7 @@
 """Classification: folds, pipelines, and the tables derived from their predictions."""
 
-import re
-
 CLASSIFICATION_STUDIES = plan.config.studies_of_kind("classification")
-CLASSIFICATION_STUDY = "|".join(map(re.escape, CLASSIFICATION_STUDIES)) or "(?!)"
+CLASSIFICATION_STUDY = any_study_of_kind("classification")
 PIPELINE = STUDY_WORK + "/pipelines/{pipeline}"
 SUMMARIES = "predictions metrics choices sites comparisons permutations edge_drivers domain_drivers clusters".split()
 
@@ -97,7 +95,7 @@ rule evaluate_pipeline:
         sample=f"{STUDY_WORK}/sample.npz",
         participants=in_cohort(f"{COHORT}/participants.tsv"),
         regions=in_cohort(f"{COHORT}/regions.tsv"),
-        excluded=in_cohort(f"{COHORT}/excluded.tsv"),
+        atlas=in_cohort(f"{COHORT_WORK}/atlas.json"),
     output:
         predictions=f"{PIPELINE}/predictions.tsv",
         folds=f"{PIPELINE}/folds.tsv",

@@ -1,5 +1,6 @@
 """The plan of this run, and what every rule uses."""
 
+import re
 import sys
 from pathlib import Path
 
@@ -30,6 +31,10 @@ onstart:
 
 def study_of(wildcards):
     return plan.config.studies[wildcards.study]
+
+
+def any_study_of_kind(kind):
+    return "|".join(map(re.escape, plan.config.studies_of_kind(kind))) or "(?!)"
 
 
 def cohort_of(wildcards):

@@ -1,15 +1,10 @@
 """Simulation studies: can each model recover a known geometry from connectivity?"""
 
-import re
 
 from nosograph.embedding.architectures import RECIPES
 from nosograph.embedding.catalogue import by_family
 
 SCENARIO_FIGURES = {"linear": 2, "nonlinear": 6}
-
-
-def any_study_of_kind(kind):
-    return "|".join(map(re.escape, plan.config.studies_of_kind(kind))) or "(?!)"
 
 
 def edges_of(wildcards):

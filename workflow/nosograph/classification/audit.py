@@ -51,7 +51,12 @@ def audit(
 
 
 def _networks_by_diagnosis(
-    series: Sequence[Subject], scored: np.ndarray, labelings: np.ndarray, window: int, clusters: int, scratch: Path | None
+    series: Sequence[Subject],
+    scored: np.ndarray,
+    labelings: np.ndarray,
+    window: int,
+    clusters: int,
+    scratch: Path | None,
 ) -> np.ndarray:
     """`(labelings, subjects, clusters, clusters)`, each subject's from the edge clusters of its own group.
 

@@ -17,7 +17,9 @@ def baseline_predictions(
     subjects: pd.DataFrame, positive: np.ndarray, folds: np.ndarray
 ) -> dict[str, tuple[np.ndarray, np.ndarray]]:
     """`(repeats, subjects)` scores and predictions of the majority class, and of each confound alone."""
-    columns = {name: subjects[key] for key, name in CONFOUNDS.items() if key in subjects and subjects[key].nunique() > 1}
+    columns = {
+        name: subjects[key] for key, name in CONFOUNDS.items() if key in subjects and subjects[key].nunique() > 1
+    }
     results = {name: (np.zeros(folds.shape), np.zeros(folds.shape, bool)) for name in ("majority class", *columns)}
     for repeat, assignment in enumerate(folds):
         for fold in np.unique(assignment):

@@ -31,7 +31,7 @@ def edge_drivers(weights: np.ndarray, edges: pd.DataFrame) -> pd.DataFrame:
 
 
 def domain_drivers(weights: np.ndarray, edges: pd.DataFrame) -> pd.DataFrame:
-    """Each pair of domains' mean absolute weight relative to all edges', and the share of folds in which it is over 1."""
+    """Each pair of domains' mean absolute weight relative to all edges', and the share of folds with it over 1."""
     known = edges[["domain_a", "domain_b"]].dropna()
     pairs = pd.DataFrame(np.sort(known.to_numpy().astype(str), axis=1), known.index, known.columns)
     size = np.abs(weights[weights.any(axis=1)])

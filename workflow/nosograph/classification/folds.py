@@ -66,7 +66,9 @@ def shuffled_labelings(
 ) -> np.ndarray:
     """The true labels, and then `count` shuffles among the `scored` subjects of a participants table."""
     labelings, among = np.tile(positive, (1 + count, 1)), subjects[scored]
-    labelings[1:, scored] = shuffle_within_site(positive[scored], among["site"].to_numpy(), count, seed, among.get("family"))
+    labelings[1:, scored] = shuffle_within_site(
+        positive[scored], among["site"].to_numpy(), count, seed, among.get("family")
+    )
     return labelings
 
 
@@ -82,7 +84,9 @@ def study_folds(subjects: pd.DataFrame, scheme: int | str, repeats: int = 1, see
             raise InputError(f"folds: leaving one site out would split the family '{split['family'].iloc[0]}'")
     else:
         draws = [[seed, 0, repeat] for repeat in range(repeats)]
-        folds = np.array([stratified_folds(subjects["diagnosis"], subjects["site"], int(scheme), d, family) for d in draws])
+        folds = np.array(
+            [stratified_folds(subjects["diagnosis"], subjects["site"], int(scheme), d, family) for d in draws]
+        )
         if folds.max() + 1 < int(scheme):
             raise InputError(f"folds: {family.max() + 1} families cannot fill {scheme} folds")
     for group, rows in subjects.groupby("diagnosis").indices.items():

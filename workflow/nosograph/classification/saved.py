@@ -37,6 +37,12 @@ def calibrate(positive: np.ndarray, scores: np.ndarray, repeats: int = 1) -> lis
     return [slope / spread, intercept]
 
 
+def seen_categories(table: pd.DataFrame) -> dict[str, list[str] | None]:
+    return {
+        name: None if pd.api.types.is_numeric_dtype(column) else sorted(set(column)) for name, column in table.items()
+    }
+
+
 @dataclass(frozen=True)
 class SavedModel:
     """A pipeline fitted on all of a study's subjects, with what it needs to score others."""
@@ -46,10 +52,11 @@ class SavedModel:
     """The positive class comes first."""
     regions: list[str]
     """The regions that it uses, in order."""
-    dropped_regions: list[str]
-    """The regions of the training files that it does not use."""
+    atlas: dict[str, Any]
+    """How the training files named and ordered all their regions."""
     has_series: bool
-    harmonize: dict[str, Any] | None
+    harmonized_by: dict[str, list[str] | None]
+    """The site and ComBat's covariates, each with the categories seen in training; empty without harmonisation."""
     calibration: list[float]
     simulated: bool
     model: Model
@@ -64,14 +71,33 @@ class SavedModel:
             found = np.shape(subject[0] if isinstance(subject, list) else subject)[-1]
             if found != len(self.regions):
                 raise InputError(f"the model expects {len(self.regions)} regions, and a subject has {found}")
-        site = table["site"].fillna("").to_numpy().astype(str) if self.harmonize and "site" in table else None
-        design = SiteDesign(np.full(len(subjects), "") if site is None else site, table)
+        design = self._design(table)
         scores = self.model.score(subjects, design)
         probability = expit(self.calibration[0] * scores + self.calibration[1])
         predicted, harmonized = np.where(probability > 0.5, *self.groups), self.model.harmonizes(design.site)
         return pd.DataFrame(
             {"score": scores, "probability": probability, "predicted": predicted, "harmonized": harmonized}, table.index
         )
+
+    def _design(self, table: pd.DataFrame) -> SiteDesign:
+        """Sites and covariates as they were spelled in training."""
+        known = {}
+        for name, levels in self.harmonized_by.items():
+            if name not in table:
+                continue
+            given = table[name].dropna()
+            if levels is None:
+                known[name] = pd.to_numeric(given, errors="coerce")
+            else:
+                spelling = {level.casefold(): level for level in levels} | {level: level for level in levels}
+                known[name] = given.astype(str).map(lambda it, s=spelling: s.get(it, s.get(it.casefold())))
+            if name == "site":
+                known[name] = known[name].fillna(given)
+            elif len(odd := given[known[name].isna()]):
+                raise InputError(f"{name}: expected {' or '.join(levels or ['a number'])}, received '{odd.iloc[0]}'")
+        columns = pd.DataFrame(known, table.index)
+        site = columns.pop("site").fillna("") if "site" in columns else pd.Series("", table.index)
+        return SiteDesign(site.to_numpy().astype(str), columns)
 
     def save(self, path: Path | str) -> None:
         arrays: dict[str, Any] = {}

@@ -62,7 +62,7 @@ def planned_comparisons(definitions: Definitions, headline: str) -> list[tuple[s
 def comparisons_table(
     predictions: pd.DataFrame, positive_group: str, pairs: list[tuple[str, str, str]]
 ) -> pd.DataFrame:
-    """Corrected paired t-tests of fold AUCs, for the pairs that share their folds. Holm's adjustment covers them all."""
+    """Corrected paired t-tests of fold AUCs, for the pairs that share their folds. Holm's adjustment covers all."""
     results = dict(iter(predictions.groupby("pipeline")))
     rows = []
     for question, *names in pairs:
@@ -72,10 +72,14 @@ def comparisons_table(
             if np.isfinite(differences).sum() > 1:
                 test = corrected_t_test(differences[np.isfinite(differences)], first["fold"].nunique())
                 rows.append((question, *names, *test.values()))
-    table = pd.DataFrame(rows, columns=["question", "pipeline", "against", "difference", "difference_low", "difference_high", "p_value"])
+    table = pd.DataFrame(
+        rows, columns=["question", "pipeline", "against", "difference", "difference_low", "difference_high", "p_value"]
+    )
     return table.assign(p_holm=holm(table["p_value"].to_numpy(float)))
 
 
 def _fold_aucs(predictions: pd.DataFrame, positive_group: str) -> np.ndarray:
     positive, scores = (predictions["diagnosis"] == positive_group).to_numpy(), predictions["score"].to_numpy()
-    return np.array([auc(positive[rows], scores[rows]) for rows in predictions.groupby(["repeat", "fold"]).indices.values()])
+    return np.array(
+        [auc(positive[rows], scores[rows]) for rows in predictions.groupby(["repeat", "fold"]).indices.values()]
+    )

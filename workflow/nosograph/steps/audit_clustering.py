@@ -1,6 +1,5 @@
 """Runs dHOFC with and without leaks, on true and shuffled labels."""
 
-import numpy as np
 
 from nosograph.classification.audit import SHUFFLES, audit
 from nosograph.classification.folds import shuffled_labelings

@@ -1,5 +1,7 @@
 """Cross-validates one pipeline, tests it, and saves its fit on all of the study's subjects."""
 
+import json
+
 import numpy as np
 from threadpoolctl import threadpool_limits
 
@@ -7,7 +9,7 @@ from nosograph.classification.evaluation import evaluate
 from nosograph.classification.folds import study_folds
 from nosograph.classification.network_pipeline import DynamicLearner, StaticLearner
 from nosograph.classification.recommended import StackedLearner
-from nosograph.classification.saved import SavedModel, calibrate
+from nosograph.classification.saved import SavedModel, calibrate, seen_categories
 from nosograph.classification.validation import Learner, Split
 from nosograph.cohorts.store import ScanStore
 from nosograph.execution.job import Job
@@ -43,14 +45,14 @@ def run(job: Job) -> None:
         clusters=np.zeros(0, int) if clusters is None else clusters,
     )
     positive = (result.predictions["diagnosis"] == settings["groups"][0]).to_numpy()
-    excluded = read_table(job.input("excluded"))
+    harmonized_by = ["site", *settings["harmonize"]["covariates"]] if settings["harmonize"] else []
     saved = SavedModel(
         pipeline=job.wildcards["pipeline"],
         groups=settings["groups"],
         regions=read_table(job.input("regions"))["name"].tolist(),
-        dropped_regions=excluded["id"][excluded["kind"] == "region"].tolist(),
+        atlas=json.loads(job.input("atlas").read_bytes()),
         has_series=store.has_series,
-        harmonize=settings["harmonize"],
+        harmonized_by=seen_categories(sample.subjects[harmonized_by]),
         calibration=calibrate(positive, result.predictions["score"].to_numpy(), len(folds)),
         simulated=settings["simulated"],
         model=model,

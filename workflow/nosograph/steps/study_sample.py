@@ -1,16 +1,11 @@
 """A classification study's subjects, as its steps read them."""
 
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from nosograph.classification.folds import held_out_sets
-from nosograph.connectivity import load_trees
 from nosograph.execution.job import Job
-from nosograph.steps.shards import read_shards
 from nosograph.tables import read_table
 
 

@@ -9,9 +9,12 @@ def verdict(headline: pd.Series, groups: list[str], several_sites: bool) -> str:
     """The study's one claim. It rests on the within-site permutation test of the pipeline named beforehand."""
     pair, key = f"{groups[0]} and {groups[1]}", "auc_within_site"
     if pd.isna(headline[key]):
-        return f"{pair} share no site, so they are not separable from site: no AUC here is evidence, and none is tested."
+        return (
+            f"{pair} share no site, so they are not separable from site: no AUC here is evidence, and none is tested."
+        )
+    within = " within site" * several_sites
     result = (
-        f"{headline['pipeline']} has an out-of-fold AUC of {headline[key]:.2f}{' within site' if several_sites else ''} "
+        f"{headline['pipeline']} has an out-of-fold AUC of {headline[key]:.2f}{within} "
         f"(95% interval {headline[f'{key}_low']:.2f} to {headline[f'{key}_high']:.2f})"
     )
     if 1 / (headline["permutations"] + 1) >= SIGNIFICANCE:

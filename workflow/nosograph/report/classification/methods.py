@@ -18,8 +18,8 @@ _WORKS = {
     "Nature Reviews Neuroscience 13:51-62.",
     "Fortin et al., 2018": "Fortin JP, et al. (2018). Harmonization of cortical thickness measurements across scanners "
     "and sites. NeuroImage 167:104-120.",
-    "Varoquaux et al., 2010": "Varoquaux G, Baronnet F, Kleinschmidt A, Fillard P, Thirion B (2010). Detection of brain "
-    "functional-connectivity difference in post-stroke patients using group-level covariance modeling. MICCAI.",
+    "Varoquaux et al., 2010": "Varoquaux G, Baronnet F, Kleinschmidt A, Fillard P, Thirion B (2010). Detection of "
+    "brain functional-connectivity difference in post-stroke patients using group-level covariance modeling. MICCAI.",
     "Nadeau and Bengio, 2003": "Nadeau C, Bengio Y (2003). Inference for the generalization error. Machine Learning "
     "52:239-281.",
 }
@@ -29,7 +29,11 @@ def methods(
     settings: Mapping[str, Any], subjects: pd.DataFrame, regions: int, tables: Mapping[str, pd.DataFrame]
 ) -> tuple[str, list[str]]:
     """The paragraph, and the works that it cites."""
-    (first, second), counts, sites = settings["groups"], subjects["diagnosis"].value_counts(), subjects["site"].nunique()
+    (first, second), counts, sites = (
+        settings["groups"],
+        subjects["diagnosis"].value_counts(),
+        subjects["site"].nunique(),
+    )
     metrics, harmonize = tables["metrics"].set_index("pipeline"), settings["harmonize"]
     headline = metrics.loc[settings["headline"]]
     sentences = [
@@ -49,8 +53,8 @@ def methods(
     sentences.append("Intervals are percentile bootstraps over subjects of the out-of-fold scores.")
     if headline["permutations"]:
         sentences.append(
-            f"The headline pipeline, {settings['headline']}, was refitted on {headline['permutations']} shuffles of the "
-            "diagnoses within site, with the within-site AUC as the test statistic."
+            f"The headline pipeline, {settings['headline']}, was refitted on {headline['permutations']} shuffles of "
+            "the diagnoses within site, with the within-site AUC as the test statistic."
         )
     if len(tables["comparisons"]):
         sentences.append(
@@ -64,7 +68,9 @@ def methods(
 def _pipelines(definitions: Mapping[str, Any], has_series: bool, choices: pd.DataFrame) -> list[str]:
     sentences = []
     if "recommended" in definitions:
-        temporal = ", the correlation of changes between volumes, lead-lag asymmetries and spectra" if has_series else ""
+        temporal = (
+            ", the correlation of changes between volumes, lead-lag asymmetries and spectra" if has_series else ""
+        )
         sentences.append(
             "The recommended pipeline combined kernel ridge regressions on Pearson correlations, tangent-space "
             f"connectivity at three shrinkages (Varoquaux et al., 2010){temporal}, weighted by their leave-one-out "
@@ -87,13 +93,14 @@ def _pipelines(definitions: Mapping[str, Any], has_series: bool, choices: pd.Dat
     if networks & {"thofc", "ahofc"}:
         sentences.append("Static high-order networks correlated regions' connectivity profiles (Zhang et al., 2017).")
     if "dhofc" in networks:
+        method = choices["clustering"].dropna().iloc[0]
         windows, clusters = (
             " or ".join(map(str, sorted({value for d in defined if d["network"] == "dhofc" for value in d[key]})))
             for key in ("window", "clusters")
         )
         sentences.append(
             f"Dynamic high-order connectivity (Chen et al., 2016) used sliding windows of {windows} volumes and "
-            f"{clusters} edge clusters, found in each fold's training subjects by {choices['clustering'].dropna().iloc[0]}."
+            f"{clusters} edge clusters, found in each fold's training subjects ({method})."
         )
     if any(definition["normalization"] for definition in defined):
         sentences.append("Divisive normalization (Carandini and Heeger, 2012) was applied to each network entry.")

@@ -53,7 +53,9 @@ def _draw_matrix(axes: Axes, matrix: np.ndarray, regions: pd.DataFrame, limit: f
     codes, domains = pd.factorize(regions["domain"].astype(object).fillna("other"))
     order = np.argsort(codes, kind="stable")
     extent = (0.5, len(order) + 0.5, len(order) + 0.5, 0.5)
-    image = axes.imshow(matrix[np.ix_(order, order)], DIVERGING, vmin=-limit, vmax=limit, extent=extent, interpolation="none")
+    image = axes.imshow(
+        matrix[np.ix_(order, order)], DIVERGING, vmin=-limit, vmax=limit, extent=extent, interpolation="none"
+    )
     axes.spines[:].set_visible(True)
     if len(domains) == 1:
         axes.set(xlabel="Region", ylabel="Region")

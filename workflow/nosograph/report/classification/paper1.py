@@ -39,7 +39,9 @@ _LATEX |= {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}"} | {s
 
 def table1(metrics: pd.DataFrame, simulated: bool) -> pd.DataFrame:
     """The quoted rows, and the rows whose pipelines the study ran."""
-    table = PUBLISHED.merge(metrics[["pipeline", *_MEASURED]], how="left").astype({"folds": "Int64", "empty_folds": "Int64"})
+    table = PUBLISHED.merge(metrics[["pipeline", *_MEASURED]], how="left").astype(
+        {"folds": "Int64", "empty_folds": "Int64"}
+    )
     table = table[table["pipeline"].isna() | table["auc"].notna()]
     source = np.where(table["pipeline"].isna(), "quoted", "computed on simulated data" if simulated else "computed")
     return table.assign(source=source)[["section", "method", "pipeline", "source", *_MEASURED, *PUBLISHED.columns[3:]]]
@@ -80,7 +82,11 @@ def table1_latex(table: pd.DataFrame, caption: str) -> str:
     lines = [r"% Needs \usepackage{booktabs}", r"\begin{table*}", r"\centering\footnotesize"]
     lines += [rf"\caption{{{_escape(caption)}}}", r"\begin{tabular}{llrrrrr}", r"\toprule", line(list(shown.columns))]
     for section, rows in shown.groupby(table["section"], sort=False):
-        lines += [r"\midrule", rf"\multicolumn{{7}}{{l}}{{\textit{{{section}}}}} \\", *map(line, rows.to_numpy().tolist())]
+        lines += [
+            r"\midrule",
+            rf"\multicolumn{{7}}{{l}}{{\textit{{{section}}}}} \\",
+            *map(line, rows.to_numpy().tolist()),
+        ]
     return "\n".join([*lines, r"\bottomrule", r"\end{tabular}", r"\end{table*}", ""])
 
 

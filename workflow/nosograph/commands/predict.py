@@ -1,0 +1,69 @@
+"""`nosograph predict`: score new subjects with a saved model."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from nosograph.classification.saved import SavedModel
+from nosograph.cohorts.alignment import Atlas
+from nosograph.cohorts.new_subjects import read_new_subjects
+from nosograph.cohorts.spelling import some
+from nosograph.config.cohort import Cohort
+from nosograph.config.loading import load_config
+from nosograph.errors import InputError
+from nosograph.tables import write_table
+
+COLUMNS = ["participant_id", "score", "probability", "predicted", "harmonized"]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("model", type=Path, help="a file under results/studies/NAME/models")
+    parser.add_argument("--participants", metavar="FILE", help="participant_id, and the site and ComBat's covariates")
+    parser.add_argument("--timeseries", metavar="PATTERN", help="such as 'series/{participant_id}.tsv'")
+    parser.add_argument("--connectivity", metavar="PATTERN", help="for a model that was trained on connectivity alone")
+    parser.add_argument("--configfile", type=Path, metavar="FILE", help="with --cohort, in place of the three above")
+    parser.add_argument("--cohort", metavar="NAME", help="a cohort of the config file")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE", help="the TSV to write")
+
+
+def main(args: Namespace) -> int:
+    saved, cohort = SavedModel.load(args.model), _cohort(args)
+    _refuse_to_overwrite_other_files(args.out)
+    new = read_new_subjects(cohort, Atlas.model_validate(saved.atlas))
+    if isinstance(new.scans[0], list) != saved.has_series:
+        raise InputError(f"the model needs {'time series' if saved.has_series else 'connectivity'}, as in its training")
+    table = new.participants[["participant_id"]].join(saved.predict(new.scans, new.participants))
+    try:
+        args.out.parent.mkdir(parents=True, exist_ok=True)
+        write_table(table[COLUMNS].assign(use="research, not diagnosis"), args.out)
+    except OSError as error:
+        raise InputError(f"cannot write {args.out}: {error.strerror}") from None
+
+    print(f"Scored {len(table)} with {saved.pipeline} into {args.out}; probability is that of {saved.groups[0]}.")
+    for skipped in new.skipped:
+        print(f"Not scored: {skipped.id}: {skipped.reason}")
+    if len(saved.harmonized_by.get("site") or []) > 1 and not table["harmonized"].all():
+        left = some(table["participant_id"][~table["harmonized"]])
+        print(f"Not harmonised, since the model has no estimate for their site; trust these scores less: {left}")
+    if saved.simulated:
+        print("This model was trained on simulated data.")
+    print("For research, not for diagnosis.")
+    return 0
+
+
+def _cohort(args: Namespace) -> Cohort:
+    files = {key: getattr(args, key) for key in ("participants", "timeseries", "connectivity") if getattr(args, key)}
+    if args.configfile and args.cohort and not files:
+        cohorts = load_config(args.configfile).cohorts
+        if args.cohort not in cohorts:
+            raise InputError(f"--cohort: there is no cohort '{args.cohort}'; there is {', '.join(cohorts)}")
+        return cohorts[args.cohort]
+    if args.configfile or args.cohort or len(files) != 2 or "participants" not in files:
+        raise InputError("give --participants with --timeseries or --connectivity, or give --configfile with --cohort")
+    return Cohort(**files)
+
+
+def _refuse_to_overwrite_other_files(out: Path) -> None:
+    if out.is_file() and out.stat().st_size:
+        with out.open("rb") as file:
+            if not file.read(200).startswith("\t".join(COLUMNS).encode()):
+                raise InputError(f"--out: {out} exists and does not hold earlier predictions; choose another name")

@@ -1,0 +1,19 @@
+# ABIDE I from the Preprocessed Connectomes Project: downloaded, or read from --root abide=PATH.
+# For non-commercial research. Cite Di Martino et al. 2014, Mol Psychiatry 19:659.
+cohorts:
+  abide:
+    layout: abide
+    harmonize: { covariates: [age, sex] }
+
+studies:
+  asd_vs_hc:
+    kind: classification
+    cohort: abide
+    groups: [ASD, HC]
+    pipelines: [recommended, paper1]
+  subtypes:
+    kind: nosology
+    cohort: abide
+    by: subtype
+    groups: [HC, Autism, Asperger, PDD-NOS]
+    scores: [AQ, SRS]
