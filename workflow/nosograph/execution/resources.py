@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -14,9 +15,17 @@ def megabytes(data_bytes: Estimate, base: int = 600) -> Callable[[Any, int], int
     return lambda wildcards, attempt: math.ceil(base + data_bytes(wildcards) / 1e6) * 2 ** (attempt - 1)
 
 
-def minutes(core_seconds: Estimate) -> Callable[[Any, int], int]:
+@dataclass(frozen=True)
+class TimeLimit:
+    core_seconds: Estimate
+
+    def __call__(self, wildcards: Any, attempt: int) -> int:
+        return math.ceil(5 + 3 * self.core_seconds(wildcards) / 60) * 2 ** (attempt - 1)
+
+
+def minutes(core_seconds: Estimate) -> TimeLimit:
     """A time limit with room to spare over the expected `core_seconds(wildcards)`."""
-    return lambda wildcards, attempt: math.ceil(5 + 3 * core_seconds(wildcards) / 60) * 2 ** (attempt - 1)
+    return TimeLimit(core_seconds)
 
 
 def peak_megabytes() -> float:
