@@ -18,6 +18,13 @@ def perceptron(*widths: int) -> nn.Sequential:
     return nn.Sequential(*layers[:-1])
 
 
+def _gaussian_encoder(*widths: int) -> nn.Sequential:
+    """Gives means and log variances. These start small, or noise would drown what the other networks must learn."""
+    encoder = perceptron(*widths, 2 * LATENT)
+    nn.init.constant_(encoder.get_parameter(f"{len(encoder) - 1}.bias")[LATENT:], -4)
+    return encoder
+
+
 def _sample(mean: Tensor, log_variance: Tensor, noise: Tensor) -> Tensor:
     return torch.addcmul(mean, noise, (0.5 * log_variance).exp())
 
@@ -39,7 +46,7 @@ class DiagnosticNetwork(Network):
         if weight == 1:
             self.encoder = perceptron(inputs, _NARROW, LATENT)
             return
-        self.encoder = perceptron(inputs, *recipe.encoder, 2 * LATENT)
+        self.encoder = _gaussian_encoder(inputs, *recipe.encoder)
         self.decoder = perceptron(LATENT, *recipe.decoder, inputs)
         self.classifier = perceptron(LATENT, *recipe.classifier, classes)
         self.centres = nn.Parameter(torch.zeros(classes, LATENT))
@@ -76,7 +83,7 @@ class SemiSupervisedNetwork(Network):
     def __init__(self, inputs: int, classes: int, recipe: Recipe, weight: float, scale: float) -> None:
         super().__init__()
         self.classes, self.weight, self.scale = classes, weight, scale
-        self.encoder = perceptron(inputs + classes, *recipe.semi_supervised, 2 * LATENT)
+        self.encoder = _gaussian_encoder(inputs + classes, *recipe.semi_supervised)
         self.decoder = perceptron(LATENT + classes, *recipe.semi_supervised, inputs)
         self.classifier = perceptron(inputs, _NARROW, classes)
 

@@ -35,7 +35,7 @@ def draw_matrix(axes: Axes, fid: ArrayLike, groups: Sequence[str], marks: Sequen
     matrix[rows - 1, columns] = shade = fid / max(fid.max(), 1e-30)
     axes.pcolormesh(matrix, cmap=SEQUENTIAL, vmin=0, vmax=1)
     for row, column, value, level, mark in zip(rows, columns, fid, shade, marks or [""] * len(fid), strict=True):
-        text, colour = f"{value:.3g}{mark}", "black" if level > 0.55 else "white"
+        text, colour = f"{value:.{3 if value >= 0.1 else 2}g}{mark}", "black" if level > 0.55 else "white"
         axes.text(column + 0.5, row - 0.5, text, ha="center", va="center", color=colour, size=7 - (len(groups) > 4) * 2)
     ticks = np.arange(len(matrix)) + 0.5
     axes.set_xticks(ticks, groups[:-1], rotation=45 if len(groups) > 4 else 0)

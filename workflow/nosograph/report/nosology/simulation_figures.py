@@ -19,7 +19,8 @@ def recovery_figure(runs: pd.DataFrame, examples: pd.DataFrame) -> Figure:
     grid = figure.subplots(len(models), 2 * len(inverses), squeeze=False, width_ratios=[3, 2] * len(inverses))
     for (row, model), (column, inverse) in product(enumerate(models), enumerate(inverses)):
         left, right = grid[row, 2 * column : 2 * column + 2]
-        draw_map(left, examples[(examples["model"] == model) & (examples["inverse"] == inverse)], "cluster", NAMES, 3)
+        points = examples[(examples["model"] == model) & (examples["inverse"] == inverse)]
+        draw_map(left, points.assign(**(points[["z1", "z2"]] - points[["z1", "z2"]].mean())), "cluster", NAMES, 3)
         own = runs[(runs["model"] == models[max(row, 1)]) & (runs["inverse"] == inverse)]
         if model == "truth":
             left.set_title(f"{inverse} inverse (fidelity {own['fidelity'].mean():.2f})\nTruth")
@@ -31,7 +32,7 @@ def recovery_figure(runs: pd.DataFrame, examples: pd.DataFrame) -> Figure:
             count = "collapsed" if own["collapsed"].mean() > 0.5 else "recovered"
             right.set_title(f"{count}: {own[count].sum()}/{len(own)}")
         left.set(xlabel="z1" if row == len(models) - 1 else "", ylabel="" if column else "z2")
-    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside lower center", ncols=3, markerscale=3)
+    figure.legend(*grid[0, 0].get_legend_handles_labels(), loc="outside upper center", ncols=3, markerscale=3)
     return figure
 
 
