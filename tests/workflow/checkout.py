@@ -9,8 +9,11 @@ import time
 from pathlib import Path
 
 import pandas as pd
+import yaml
 
 ROOT = Path(__file__).parents[2]
+TOLERANCE = 1e-5
+"""What the docs allow between runs with other cores or shards."""
 
 # Two steps, each controlled by files in the run's folder, so that a test decides how a job ends and when.
 PROBE_STEP = """
@@ -97,6 +100,19 @@ class Checkout:
 
     def pending_rules(self, folder, *arguments):
         return set(re.findall(r"^(?:local)?rule (\w+):", self.run(folder, *arguments, "--dry-run"), re.M)) - {"all"}
+
+
+def small_config(folder, **settings):
+    """Arguments for a small simulated cohort of 60 subjects, with a classification and a nosology study."""
+    simulation = {"groups": {"ASD": 20, "MDD": 20, "SZ": 20}, "regions": 12, "sites": 2}
+    shared = {"cohort": "small", "folds": 3, "permutations": 99}
+    studies = {
+        "two": {"kind": "classification", "groups": ["SZ", "MDD"], "pipelines": ["recommended", "dhofc_dn"], **shared},
+        "three": {"kind": "nosology", "groups": ["ASD", "MDD", "SZ"], "models": ["full"], "epochs": 5, **shared},
+    }
+    config = {"cohorts": {"small": {"layout": "simulated", "simulation": simulation}}, "studies": studies, **settings}
+    (folder / "config.yaml").write_text(yaml.safe_dump(config))
+    return "--configfile", "config.yaml"
 
 
 def probe_config(folder, value):

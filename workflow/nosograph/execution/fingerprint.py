@@ -11,7 +11,7 @@ from pathlib import Path
 _PACKAGE = Path(__file__).parents[1]
 _PLUMBING = "nosograph.execution"  # starts steps, and shapes no result
 _DISTRIBUTIONS = {"sklearn": "scikit-learn", "umap": "umap-learn", "yaml": "pyyaml", "PIL": "pillow"}
-_IMPORT = re.compile(r"^([ \t]*)(from [\w.]+ import (?:\([^)]*\)|.*)|import [\w.]+(?: as \w+)?$)", re.MULTILINE)
+_IMPORT = re.compile(r"^[ \t]*(from [\w.]+ import \([^)]*\)|(?:from [\w.]+ )?import .*)", re.MULTILINE)
 _TYPING_ONLY = re.compile(r"^if TYPE_CHECKING:\n(?:[ \t].*\n|\n)*", re.MULTILINE)
 _READS_DATA = re.compile(r"__file__|PackageLoader|importlib\.resources|from importlib import .*resources")
 
@@ -46,37 +46,33 @@ def dependencies(step: str) -> tuple[set[Path], set[str]]:
 
 
 def _needs(module: str, file: Path, name: str | None) -> set[Import]:
+    imports = _imports(file)
+    needs = {(source, taken) for _, source, taken in imports}
     if file.name != "__init__.py":
-        imports = set(_imports(file).values())
-        if b"import_module(" in _read(file):  # which module is known only at run time, so take all neighbours
-            imports |= {(f"{module.rpartition('.')[0]}.{other.stem}", None) for other in file.parent.iterdir()}
-        return imports
-    # A package re-exports: a step depends only on the module behind the name that it takes.
-    exports = _imports(file)
-    if name in exports:
-        return {exports[name]}
+        return needs
+    # A package re-exports, so a step depends only on what lies behind the name that it takes.
+    behind = {(source, taken) for bound, source, taken in imports if bound == name}
     if name and _file_of(f"{module}.{name}"):
-        return {(f"{module}.{name}", None)}
-    return set(exports.values()) | {(f"{module}.{other.stem}", None) for other in file.parent.iterdir() if not name}
+        behind.add((f"{module}.{name}", None))
+    return behind or needs
 
 
 @cache
-def _imports(file: Path) -> dict[str | None, Import]:
-    """By the name that each binds. In a package, imports for type checkers stand for those made on first use."""
+def _imports(file: Path) -> set[tuple[str, str, str | None]]:
+    """Each import's bound name, module and taken name. A package's imports for type checkers are its lazy ones."""
     source = _read(file).decode().replace("\r\n", "\n")
     if file.name != "__init__.py":
         source = _TYPING_ONLY.sub("", source)
-    imports: dict[str | None, Import] = {}
-    for match in _IMPORT.finditer(source):
+    imports: set[tuple[str, str, str | None]] = set()
+    for statement in _IMPORT.findall(source):
         try:
-            (node,) = ast.parse(match[2]).body  # parsing whole files would cost each cluster job half a second
+            node = ast.parse(statement).body[0]  # several times as fast as parsing the file, for every cluster job
         except SyntaxError:  # a sentence in a docstring
             continue
         if isinstance(node, ast.ImportFrom):
-            prefix = "" if file.name == "__init__.py" else f"{node.module}."
-            imports |= {prefix + (name.asname or name.name): (str(node.module), name.name) for name in node.names}
+            imports |= {(name.asname or name.name, str(node.module), name.name) for name in node.names}
         elif isinstance(node, ast.Import):
-            imports |= {name.name: (name.name, None) for name in node.names}
+            imports |= {(name.asname or name.name, name.name, None) for name in node.names}
     return imports
 
 
