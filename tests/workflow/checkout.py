@@ -110,7 +110,7 @@ def small_config(folder, **settings):
         "two": {"kind": "classification", "groups": ["SZ", "MDD"], "pipelines": ["recommended", "dhofc_dn"], **shared},
         "three": {"kind": "nosology", "groups": ["ASD", "MDD", "SZ"], "models": ["full"], "epochs": 5, **shared},
     }
-    config = {"cohorts": {"small": {"layout": "simulated", "simulation": simulation}}, "studies": studies, **settings}
+    config = {"cohorts": {"small": {"layout": "simulated", "simulate": simulation}}, "studies": studies, **settings}
     (folder / "config.yaml").write_text(yaml.safe_dump(config))
     return "--configfile", "config.yaml"
 

@@ -23,7 +23,7 @@ CONFIG = {
     "studies": {"first": STUDY},
 }
 TARGET = "results/studies/first/metrics.tsv"
-COHORT = {"list_cohort", "read_scans", "assemble_cohort"}
+COHORT = {"read_scans", "assemble_cohort"}
 STATIC = {"compute_networks"}
 DYNAMIC = {"cluster_edges", "compute_dhofc"}
 SCORING = {"evaluate_pipeline", "summarize_study"}
@@ -34,7 +34,7 @@ class Finished:
         self.folder, self.checkout = folder, checkout
         random = np.random.default_rng(0)
         for subject in range(18):
-            np.save(folder / f"s{subject}.npy", random.normal(size=(80, 12)))
+            np.save(folder / f"s{subject}.npy", random.normal(size=(80 + subject, 12)))
         rows = [f"s{subject}\t{STUDY['groups'][subject % 2]}\n" for subject in range(18)]
         (folder / "participants.tsv").write_text("participant_id\tdiagnosis\n" + "".join(rows))
         checkout.run(folder, TARGET, *self.arguments(CONFIG))
@@ -75,7 +75,7 @@ def test_nothing_reruns_without_a_change_even_from_another_installation(run, tmp
 
 def test_an_older_dated_input_of_the_same_size_reruns_all_that_follows(run):
     with restored(run.folder / "s3.npy") as file:
-        np.save(file, np.random.default_rng(1).normal(size=(80, 12)))
+        np.save(file, np.random.default_rng(1).normal(size=(83, 12)))
         os.utime(file, (1e9, 1e9))
         assert run.pending() >= COHORT | STATIC | DYNAMIC | SCORING
 
