@@ -88,11 +88,11 @@ class Descriptions:
 
 
 def on_edges(view: str, weights: np.ndarray, regions: int) -> np.ndarray:
-    """A view's weights for the undirected edges; zero for views that describe something else."""
+    """A view's weights for standardised, undirected edges; zero for views that describe something else."""
     rows, columns = np.triu_indices(regions)
     if view in ("lead", "spectrum"):
         return np.zeros(len(rows) - regions)
-    return weights if view == "pearson" else weights[rows < columns]
+    return (weights if view == "pearson" else weights[rows < columns]) / np.sqrt(len(weights))
 
 
 def _standardised(pieces: list[np.ndarray]) -> list[np.ndarray]:

@@ -46,7 +46,7 @@ def answers(comparisons: pd.DataFrame) -> list[str]:
     """The first planned comparison of each of the paper's two questions."""
     sentences = []
     for row in comparisons[~comparisons["question"].str.contains("headline")].drop_duplicates("question").itertuples():
-        answer = "Not shown" if row.p_holm >= SIGNIFICANCE else "Yes" if row.difference > 0 else "No, it does worse"
+        answer = "No evidence" if row.p_holm >= SIGNIFICANCE else "Yes" if row.difference > 0 else "No, it does worse"
         sentences.append(
             f"{row.question} {answer}: {row.pipeline} differs from {row.against} by {row.difference:+.3f} AUC "
             f"(95% interval {row.difference_low:+.3f} to {row.difference_high:+.3f}, adjusted p = {row.p_holm:.2g})."

@@ -59,15 +59,17 @@ def table1_display(table: pd.DataFrame) -> pd.DataFrame:
     def number(value: float) -> str:
         return "" if pd.isna(value) else f"{value:.3f}"
 
+    table = table.astype({"folds": float, "empty_folds": float})
     quoted = table["source"] == "quoted"
     intervals = " (" + table["auc_low"].map("{:.2f}".format) + "-" + table["auc_high"].map("{:.2f}".format) + ")"
+    counts = table["empty_folds"].map("{:.0f}".format) + "/" + table["folds"].map("{:.0f}".format)
     return pd.DataFrame(
         {
             "Method": table["method"],
             "Validation": table["validation"].astype(object).mask(quoted, "quoted"),
             "F1": table["f1"].map(number),
             "AUC": (table["auc"].map(number) + intervals).mask(quoted, ""),
-            "Empty folds": (table["empty_folds"].astype(str) + "/" + table["folds"].astype(str)).mask(quoted, ""),
+            "Empty folds": counts.mask(quoted, ""),
             "Published F1": table["published_f1"].map(number),
             "Published AUC": table["published_auc"].map(number),
         }
