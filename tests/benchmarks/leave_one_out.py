@@ -52,10 +52,13 @@ def run():
             predicted = [fit.predicted[0] for fit in learner.cross_validate(Split(np.arange(471)), positive[None])]
             ours += (middle := time.process_time()) - start
             ttest = "ttest" in pipeline.selection
-            agreeing += sum(plain_prediction(learner.features, positive, row, ttest) == predicted[row] for row in sampled)
+            agreeing += sum(
+                plain_prediction(learner.features, positive, row, ttest) == predicted[row] for row in sampled
+            )
             theirs += (time.process_time() - middle) * 471 / len(sampled)
             agreeing_when_tight += sum(
-                plain_prediction(learner.features, positive, row, ttest, 1e-8, 1e-4) == predicted[row] for row in sampled
+                plain_prediction(learner.features, positive, row, ttest, 1e-8, 1e-4) == predicted[row]
+                for row in sampled
             )
     note = (
         f"of {12 * len(sampled)} sampled predictions, {agreeing} are the same, and {agreeing_when_tight} "

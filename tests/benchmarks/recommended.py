@@ -1,7 +1,7 @@
 """`recommended` beside nilearn's tangent embedding with logistic regression, on the same folds.
 
 It needs real cohorts: set NOSOGRAPH_ABIDE and NOSOGRAPH_CNI to local copies. Times are CPU time on one thread.
-nilearn runs on the files as they are, and on ABIDE also on the standardised series that nosograph's pipelines get.
+Both get the same standardised series.
 """
 
 import os
@@ -19,7 +19,6 @@ from nosograph.classification.folds import study_folds
 from nosograph.classification.metrics import auc
 from nosograph.classification.recommended import StackedLearner
 from nosograph.classification.validation import Split
-from nosograph.cohorts.alignment import Atlas
 from nosograph.cohorts.store import ScanStore
 from nosograph.config.loading import load_config
 from nosograph.harmonization import SiteDesign
@@ -32,22 +31,13 @@ CASES = [("abide", "ASD", 10), ("abide", "ASD", "site"), ("cni", "ADHD", 10)]
 
 
 def load(cohort, root, groups):
-    """The subjects, their series as the workflow stores them, and as the files hold them."""
+    """The subjects, and their series after quality control."""
     with tempfile.TemporaryDirectory() as folder:
         nosograph(folder, "run", "cohorts", "--preset", cohort, "--root", f"{cohort}={root}", "--cores", "1")
         results = Path(folder, "results")
         subjects = read_table(results / f"cohorts/{cohort}/participants.tsv").query("diagnosis in @groups")
         store = ScanStore(results / f"work/cohorts/{cohort}/scans")
-        stored = [store[row][0] for row in subjects.index]
-        atlas = Atlas.model_validate_json((results / f"work/cohorts/{cohort}/atlas.json").read_bytes())
-    kept = [region.keep for region in atlas.regions]
-    if cohort == "abide":
-        files = {int(file.name.split("_")[-3]): file for file in root.rglob("*_rois_ho.1D")}
-        raw = [np.loadtxt(files[int(name.split("_")[-1])]) for name in subjects["participant_id"]]
-    else:
-        files = {file.parent.name: file for file in root.rglob("timeseries_aal.csv")}
-        raw = [np.loadtxt(files[name], delimiter=",").T for name in subjects["participant_id"]]
-    return subjects, stored, [series[:, kept] for series in raw]
+        return subjects, [store[row][0] for row in subjects.index]
 
 
 def ours(series, positive, folds, design):
@@ -60,7 +50,9 @@ def nilearn_scores(series, positive, folds):
     for repeat, assignment in enumerate(folds):
         for fold in np.unique(assignment):
             train, test = (np.flatnonzero(mask) for mask in (assignment != fold, assignment == fold))
-            model = make_pipeline(ConnectivityMeasure(kind="tangent", vectorize=True), LogisticRegression(max_iter=1000))
+            model = make_pipeline(
+                ConnectivityMeasure(kind="tangent", vectorize=True), LogisticRegression(max_iter=1000)
+            )
             model.fit([series[row] for row in train], positive[train])
             scores[repeat, test] = model.decision_function([series[row] for row in test])
     return scores
@@ -80,12 +72,10 @@ def run():
         if not (root := os.environ.get(variable := f"NOSOGRAPH_{cohort.upper()}")):
             print(f"| recommended, {cohort} | | | | | not run: set {variable} |")
             continue
-        subjects, stored, raw = load(cohort, Path(root).absolute(), [group, "HC"])
+        subjects, series = load(cohort, Path(root).absolute(), [group, "HC"])
         positive, folds = (subjects["diagnosis"] == group).to_numpy(), study_folds(subjects, scheme, REPEATS, seed=0)
         design = SiteDesign.of(subjects, load_config(presets=[cohort]).cohorts[cohort].harmonize.model_dump())
-        seconds, result = measure(subjects, positive, ours, stored, positive, folds, design)
+        seconds, result = measure(subjects, positive, ours, series, positive, folds, design)
         name = f"recommended, {cohort}, {'leave-one-site-out' if scheme == 'site' else f'{REPEATS} x {scheme}-fold'}"
-        inputs = {"files as they are": raw} | ({"standardised series": stored} if cohort == "abide" else {})
-        for kind, series in inputs.items():
-            theirs, their_result = measure(subjects, positive, nilearn_scores, series, positive, folds)
-            yield Row(name, seconds, f"nilearn, {kind}", theirs, f"AUC {result} against {their_result}")
+        theirs, their_result = measure(subjects, positive, nilearn_scores, series, positive, folds)
+        yield Row(name, seconds, "nilearn tangent + logistic", theirs, f"AUC {result} against {their_result}")

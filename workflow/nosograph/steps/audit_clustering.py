@@ -1,6 +1,5 @@
 """Runs dHOFC with and without leaks, on true and shuffled labels."""
 
-
 from nosograph.classification.audit import SHUFFLES, audit
 from nosograph.classification.folds import shuffled_labelings
 from nosograph.classification.validation import Split

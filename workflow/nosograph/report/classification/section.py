@@ -54,8 +54,11 @@ def _performance(tables: Tables, figures: Figures, several_sites: bool) -> list[
             "Out-of-fold performance, with 95% intervals. p is from refits on diagnoses shuffled within site. Only the "
             "headline's p decides the verdict; picking the best row afterwards overstates it.",
         ),
-        Table.of(shown(tables["baselines"], "baseline"), "Baselines that use no connectivity, on the study's folds. One that carries nothing tends to score below "
-            "0.5, since its training and held-out subjects then differ in opposite directions."),
+        Table.of(
+            shown(tables["baselines"], "baseline"),
+            "Baselines that use no connectivity, on the study's folds. One that carries nothing tends to score below "
+            "0.5, since its training and held-out subjects then differ in opposite directions.",
+        ),
         Picture.of(figures["roc"], "ROC curves of the out-of-fold scores."),
     ]
 

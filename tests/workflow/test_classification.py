@@ -1,0 +1,156 @@
+"""Classification studies through real runs of the workflow."""
+
+import json
+import shutil
+
+import numpy as np
+import pandas as pd
+import pytest
+import sklearn
+from sklearn.pipeline import make_pipeline
+
+from nosograph.classification.features import NetworkFeatures, StaticNetwork
+from nosograph.classification.recommended import Recommended
+from nosograph.classification.saved import SavedModel
+from nosograph.classification.selection import LassoSelector, TTestSelector
+from nosograph.classification.svm import LinearSVM
+from nosograph.cohorts.simulate import simulate_cohort
+from nosograph.connectivity import DynamicHOFC
+from nosograph.harmonization import ComBat
+from nosograph.tables import read_table
+from tests.trees.bsnip import write_bsnip
+from tests.workflow.running import nosograph, run_config
+
+GROUPS = ["=SZ <script>$x^$", "MDD & 5%_é"]
+PIPELINES = {
+    "recommended": lambda: make_pipeline(Recommended()),
+    "ahofc_edges_ttest_lasso": lambda: make_pipeline(
+        StaticNetwork("ahofc"), NetworkFeatures("edges"), ComBat(), TTestSelector(), LassoSelector(), LinearSVM()
+    ),
+    "dhofc_dn": lambda: make_pipeline(
+        DynamicHOFC(10, 50), NetworkFeatures("clustering", {}, True), ComBat(), LassoSelector(), LinearSVM()
+    ),
+}
+GRID = {"name": "grid", "network": "dhofc", "window": 10, "clusters": [5, 8], "selection": []}
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """A finished study on plain files with awkward labels: its folder, its participants and their series."""
+    folder = tmp_path_factory.mktemp("a study")
+    cohort = simulate_cohort(groups={"SZ": 30, "MDD": 24, "HC": 6}, regions=14, static_effect=0.15, volumes=(70, 90))
+    subjects = cohort.participants.replace({"diagnosis": {"SZ": GROUPS[0], "MDD": GROUPS[1]}})
+    subjects.to_csv(folder / "participants.tsv", sep="\t", index=False)
+    series = dict(zip(subjects["participant_id"], cohort.series, strict=True))
+    for name, scan in series.items():
+        np.save(folder / f"{name}.npy", scan)
+    files = {"participants": "participants.tsv", "timeseries": "{participant_id}.npy"}
+    settings = {"groups": GROUPS, "pipelines": [*PIPELINES, GRID], "folds": 3, "permutations": 39}
+    config = {
+        "cohorts": {"c": {**files, "harmonize": {"covariates": ["age", "sex"]}}},
+        "studies": {"s": {"kind": "classification", "cohort": "c", **settings}},
+        "subjects_per_job": 40,
+    }
+    run_config(folder, config, "all", "audit")
+    return folder, subjects.set_index("participant_id"), series
+
+
+@pytest.mark.parametrize("name", PIPELINES)
+def test_scores_equal_those_of_a_scikit_learn_pipeline_on_the_stored_folds(study, name):
+    folder, subjects, series = study
+    folds = read_table(folder / "results/studies/s/folds.tsv").set_index("participant_id")["fold"]
+    stored = read_table(folder / "results/studies/s/predictions.tsv").query("pipeline == @name")
+
+    def arguments(ids):
+        metadata = {"site": subjects["site"][ids].to_numpy(), "covariates": subjects.loc[ids, ["age", "sex"]]}
+        return [series[name] for name in ids], metadata
+
+    for fold in range(3):
+        train, test = folds.index[folds != fold], folds.index[folds == fold]
+        (x, metadata), (new, new_metadata) = arguments(train), arguments(test)
+        with sklearn.config_context(enable_metadata_routing=True):
+            pipeline = PIPELINES[name]().fit(x, subjects["diagnosis"][train] == GROUPS[0], **metadata)
+            expected = pipeline.decision_function(new, **new_metadata)
+        np.testing.assert_allclose(stored.set_index("participant_id")["score"][test], expected, atol=1e-3)
+
+
+def test_the_outputs_are_the_documented_ones(study):
+    results = study[0] / "results/studies/s"
+    tables = "audit baselines choices clusters comparisons domain_drivers edge_drivers folds metrics permutations"
+    expected = {f"{name}.tsv" for name in [*tables.split(), "predictions", "site_prediction", "sites", "table1"]}
+    expected |= {"table1.tex", "provenance.json", *(f"models/{name}" for name in [*PIPELINES, "grid"])}
+    for name in ("auc", "audit", "drivers", "evidence", "paper1_figure3", "roc"):
+        expected |= {f"figures/{name}.pdf", f"figures/{name}.png"}
+    assert {str(path.relative_to(results)) for path in results.rglob("*") if path.is_file()} == expected
+    metrics = read_table(results / "metrics.tsv").set_index("pipeline")
+    assert list(metrics.index) == [*PIPELINES, "grid"] and metrics["p_value"].notna().tolist() == [1, 0, 1, 0]
+    assert metrics["auc"]["recommended"] > 0.8 and metrics["p_value"]["recommended"] == 1 / 40
+    assert set(read_table(results / "choices.tsv").query("pipeline == 'grid'")["clusters"]) <= {5, 8}
+    assert len(json.loads((results / "provenance.json").read_text())["input_sha256"]) >= 60
+
+
+def test_labels_stay_text_and_the_report_gives_its_verdict(study):
+    results = study[0] / "results"
+    page = (results / "report.html").read_text()
+    assert "<script" not in page and "&lt;script&gt;" in page and "http" not in page.replace("http-equiv", "")[:3000]
+    assert "can be told apart better than chance" in page and "For research, not for diagnosis" in page
+    assert r"\textless{}script\textgreater{}\$x\textasciicircum{}\$" in (results / "studies/s/table1.tex").read_text()
+    assert "\t=" not in (results / "studies/s/predictions.tsv").read_text()
+
+
+def test_a_model_predicts_in_another_folder(study, tmp_path):
+    folder, subjects, series = study
+    shutil.copy(folder / "results/studies/s/models/recommended", tmp_path / "model")
+    new = subjects.drop(columns="diagnosis").iloc[-5:].assign(site=["site1", "site2", "site3", "site1", "new"])
+
+    def predict(table, pattern, out="out.tsv", check=True):
+        table.to_csv(tmp_path / "new.csv")
+        options = "--participants", "new.csv", "--timeseries", pattern, "--out", out
+        return nosograph(tmp_path, "predict", "model", *options, check=check).stdout
+
+    said = predict(new, folder / "{participant_id}.npy")
+    batch = read_table(tmp_path / "out.tsv")
+    assert "not for diagnosis" in said and batch["harmonized"].tolist() == [True] * 4 + [False]
+    expected = SavedModel.load(tmp_path / "model").predict([series[name] for name in new.index], new)
+    np.testing.assert_allclose(batch[["score", "probability"]], expected[["score", "probability"]], atol=1e-4)
+    predict(new[1:2], folder / "{participant_id}.npy")
+    pd.testing.assert_series_equal(
+        read_table(tmp_path / "out.tsv").iloc[0], batch.iloc[1], check_exact=True, check_names=False
+    )
+
+    np.save(tmp_path / f"{new.index[0]}.npy", series[new.index[0]][:, :13])
+    assert "regions where 14 are expected" in predict(new[:1], "{participant_id}.npy", check=False)
+    assert "choose another name" in predict(new, folder / "{participant_id}.npy", out="new.csv", check=False)
+
+
+def test_a_wrong_group_stops_the_run_before_any_job(tmp_path):
+    study = {"kind": "classification", "cohort": "c", "groups": ["SZ", "XX"]}
+    done = run_config(tmp_path, {"cohorts": {"c": {"layout": "simulated"}}, "studies": {"s": study}}, check=False)
+    assert done.returncode and "'XX'" in done.stdout and len(done.stdout.splitlines()) == 1
+    assert not list(tmp_path.glob("results/logs/*/*"))
+
+
+def test_reference_subjects_harmonise_and_are_never_scored(tmp_path):
+    simulate = {"groups": {"SZ": 15, "MDD": 15, "HC": 30}, "regions": 12, "volumes": [60, 70]}
+    cohort = {"layout": "simulated", "simulate": simulate, "harmonize": {"reference": "HC"}}
+    study = {"kind": "classification", "cohort": "c", "groups": ["SZ", "MDD"], "folds": "site", "permutations": 0}
+    config = {"cohorts": {"c": cohort}, "studies": {"s": {**study, "pipelines": ["tangent", "dhofc"]}}}
+    run_config(tmp_path, config, "results/studies/s/predictions.tsv")
+    predictions = read_table(tmp_path / "results/studies/s/predictions.tsv")
+    assert set(predictions["diagnosis"]) == {"SZ", "MDD"} and predictions["harmonized"].all()
+    assert (predictions.groupby("fold")["site"].nunique() == 1).all()
+
+
+def test_the_bsnip_preset_follows_the_papers_protocol(tmp_path):
+    truth = write_bsnip(tmp_path / "kaggle", sz=30, bp=20, test=20, lengths={100: 1}, static_effect=0.2)
+    pipelines = ["recommended", "pearson_clustering_ttest_lasso", "dhofc", "dhofc_dn"]
+    config = {"studies": {"sz_vs_bp": {"pipelines": pipelines, "permutations": 0, "folds": 3}}}
+    targets = [f"results/studies/sz_vs_bp/{name}" for name in ("table1.tsv", "claims.tsv", "submission.csv")]
+    run_config(tmp_path, config, *targets, "--preset", "bsnip", "--root", "bsnip=kaggle")
+    table, claims = read_table(tmp_path / targets[0]), read_table(tmp_path / targets[1])
+    assert table["source"].tolist() == ["quoted"] * 3 + ["computed"] * 3
+    assert table["validation"].tolist()[3:] == ["leave-one-out", "3-fold", "3-fold"]
+    assert len(claims) == 7 and claims["verdict"].str.contains("counts are not the paper's").all()
+    submission = pd.read_csv(tmp_path / targets[2], index_col="ID")["Predicted"]
+    assert set(submission.index) == set(truth)
+    assert submission.groupby(truth).mean()["BP"] > submission.groupby(truth).mean()["SZ"] + 0.3
