@@ -60,7 +60,7 @@ def write_dpabi(root, cohort):
         np.savetxt(made(root, f"RealignParameter/Sub{number}/rp_rest.txt"), series[:, :6])
 
 
-def write_conn(root, cohort, hdf5=False):
+def write_conn(root, cohort, hdf5=False, networks=0):
     write_participants(root, cohort)
     for number, series in numbered(cohort):
         tissue = np.random.default_rng(0).standard_normal((len(series), 5))
@@ -72,6 +72,8 @@ def write_conn(root, cohort, hdf5=False):
             "Effect of rest",
         ]
         data = [tissue[:, :1], tissue, tissue, *np.hsplit(series, series.shape[1]), np.ones((len(series), 1))]
+        names += [f"networks.Visual.Area{i}" for i in range(networks)]
+        data += [tissue[:, [i]] for i in range(networks)]
         variables = {"data": cells(data), "names": cells(names), "data_sessions": np.ones((len(series), 1))}
         for condition in ("000", "001"):
             path = made(root, f"conn_project/results/preprocessing/ROI_Subject{number}_Condition{condition}.mat")

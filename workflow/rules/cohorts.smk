@@ -30,6 +30,8 @@ rule download_cohort:
     params:
         job=describe_job,
         code=code_fingerprint("download_cohort"),
+        # The cache may have been emptied, so it is checked whenever the files must be read again.
+        reading=[code_fingerprint("read_scans"), code_fingerprint("list_cohort"), plan.config.subjects_per_job],
         settings=lambda w: as_json(cohort=cohort_settings(w).without(*QUALITY_KEYS), checksums=survey_of(w).stamp),
     shell:
         step_command("download_cohort")

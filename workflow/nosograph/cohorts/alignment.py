@@ -71,6 +71,8 @@ def find_atlas(runs: Sequence[RawRun], listing: Listing, keep_regions: Sequence[
                 labels += extra
                 known.update(map(_key, extra))
     regions = _from_table(labels, listing.regions) if listing.regions else describe_regions(labels, listing.atlas)
+    for region in regions:
+        region.domain = region.domain or listing.domains.get(region.name)
     for pattern in keep_regions:
         if not any(_fits(region, pattern) for region in regions):
             raise InputError(f"keep_regions: '{pattern}' fits no region; there are {some(r.name for r in regions)}")

@@ -70,7 +70,7 @@ def clean_subject(raw: RawSubject, atlas: Atlas, has_series: bool, orientation: 
 
 def _add_series(subject: CleanSubject, run: RawRun, series: np.ndarray) -> None:
     times = np.arange(len(series))
-    usable = ~np.isnan(series).all(axis=1)
+    usable = (np.abs(series) > 0).any(axis=1)  # some tools censor a volume by filling it with NaN or zeros
     if run.censor is not None:
         passed = np.array([digit == "0" for digit in run.censor])
         if len(passed) == len(series):

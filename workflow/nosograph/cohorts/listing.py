@@ -52,11 +52,15 @@ class Listing(BaseModel):
     regions: list[Region] | None = None
     atlas: str | None = None
     """The name of a known atlas, which gives names and domains to numbered regions."""
+    domains: dict[str, str] = {}
+    """The domains of named regions, where the layout has a table of them."""
     when_missing: WhenMissing = "balanced"
     simulation: Simulation | None = None
     excluded: list[Exclusion] = []
     tables: list[str] = []
     """The files, other than scans, that the listing was made from."""
+    problems: list[str] = []
+    """Faults in the table that must be mended, but that need not keep the files from being checked too."""
     notes: list[str] = []
     """What was assumed about the input, for the user to check."""
 
@@ -77,6 +81,7 @@ class Listing(BaseModel):
         self.subjects += other.subjects
         self.excluded += other.excluded
         self.tables += other.tables
+        self.problems += other.problems
 
     def set_aside_subjects_without_files(self) -> None:
         self.excluded += [Exclusion(kind="subject", id=s.id, reason="no file") for s in self.subjects if not s.runs]

@@ -66,7 +66,7 @@ def describe_matrix(matrix: np.ndarray, is_vector: bool) -> tuple[str, float]:
     edges = np.abs(matrix[~np.eye(len(matrix), dtype=bool)])
     peak = float(edges[np.isfinite(edges)].max(initial=0))
     diagonal = np.diag(matrix)
-    diagonal = diagonal[~np.isnan(diagonal) & (diagonal != 0)]
+    diagonal = diagonal[np.abs(diagonal) > 1e-6]
     if peak > LARGEST_Z:
         raise InputError(f"has a value of {peak:g}, which is neither Pearson's r nor Fisher's z")
     if not diagonal.size:

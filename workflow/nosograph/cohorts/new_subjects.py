@@ -39,7 +39,7 @@ def read_new_subjects(cohort: Cohort, atlas: Atlas) -> NewSubjects:
     listing = list_cohort(cohort)
     if cohort.values:
         atlas = atlas.model_copy(update={"fisher_z": ["vector", "one", "blank"] if cohort.values == "fisher_z" else []})
-    rows, scans, skipped, problems = [], [], list(listing.excluded), []
+    rows, scans, skipped, problems = [], [], list(listing.excluded), list(listing.problems)
     with tempfile.TemporaryDirectory() as folder:
         write_shard(Path(folder, "shard"), listing, range(len(listing.subjects)), cohort.edge_order)
         for subject, raw in zip(listing.subjects, load_shard(Path(folder, "shard")), strict=True):

@@ -47,7 +47,7 @@ def read_participants(
     try:
         places = _fill(listing, sheet, settings, stacked, whole_cohort)
     except InputError as error:
-        raise InputError("\n".join(f"{path}: {line}" for line in str(error).split("\n"))) from None
+        raise InputError(f"{path}: {error}") from None
     return listing, places, len(sheet.rows)
 
 
@@ -70,15 +70,14 @@ def _fill(listing: Listing, sheet: Sheet, settings: TableSettings, stacked: bool
         raise InputError("no row is left" + (" by the config key `select`" if settings.select else " under the header"))
 
     lines = [sheet.rows[place][0] for place in places]
-    problems = _duplicates([ids[place] for place in places], lines)
+    listing.problems = _duplicates([ids[place] for place in places], lines)
     missing = {value_key(text) for text in settings.missing}
     table: dict[str, list[Value]] = {}
     for name, column in columns.items():
         cells = [sheet.rows[place][1][column] for place in places]
         cells = ["" if is_missing(cell) or value_key(cell) in missing else cell for cell in cells]
-        table[name] = name_labels(name, cells, settings) if name in LABELS else _numbers(name, cells, lines, problems)
-    if problems:
-        raise InputError("\n".join(problems))
+        table[name] = name_labels(name, cells, settings) if name in LABELS else _numbers(name, cells, lines, listing)
+    listing.problems = [f"{listing.tables[0]}: {problem}" for problem in listing.problems]
     listing.subjects = [
         Subject(id=ids[place], values={name: values[i] for name, values in table.items()})
         for i, place in enumerate(places)
@@ -161,7 +160,7 @@ def name_labels(name: str, cells: list[str], settings: TableSettings) -> list:
     return [names.get(value_key(cell), cell) or None for cell in unify(cells)]
 
 
-def _numbers(name: str, cells: list[str], lines: list[int], problems: list[str]) -> list[Value]:
+def _numbers(name: str, cells: list[str], lines: list[int], listing: Listing) -> list[Value]:
     """A column as numbers if it holds only numbers, and otherwise as text. Age, motion and TR must be numbers."""
     numbers = [to_number(cell) if cell else None for cell in cells]
     wrong = [
@@ -170,10 +169,14 @@ def _numbers(name: str, cells: list[str], lines: list[int], problems: list[str])
         if cell and (number is None or not math.isfinite(number) or (name in MEASURES and number < 0))
     ]
     if wrong and name in MEASURES:
-        problems.append(f"{name} must be a number, not below zero: {some(wrong)}. Write n/a where it is unknown.")
+        listing.problems.append(
+            f"{name} must be a number, not below zero: {some(wrong)}. Write n/a where it is unknown."
+        )
+    elif 0 < len(wrong) < sum(map(bool, cells)) / 2:
+        listing.notes.append(f"The column '{name}' is taken as text, not numbers, because of {some(wrong, 2)}.")
     # 1,250 is a fraction in one country and a thousand in another; 007 is a code.
     commas = [cell for cell in cells if "," in cell]
     unclear = commas and all(re.fullmatch(r"-?[1-9]\d{0,2},\d{3}", cell) for cell in commas)
     if name not in MEASURES and (wrong or unclear or any(re.fullmatch(r"0\d+", cell) for cell in cells)):
         return [cell or None for cell in unify(cells)]
-    return list(numbers)
+    return [number if number is not None and math.isfinite(number) else None for number in numbers]

@@ -22,10 +22,10 @@ def drop_incomplete(lacking: np.ndarray, rule: WhenMissing) -> tuple[np.ndarray,
     `balanced` first drops the bad subjects, then the few uncovered regions, and settles the rest by least loss.
     Under every rule, a region that everybody lacks is dropped.
     """
-    subjects, regions = np.ones(len(lacking), bool), ~lacking.all(axis=0)
+    subjects, regions = np.ones(len(lacking), bool), lacking.sum(axis=0) < len(lacking)
     lacking = lacking & regions
     if rule == "drop_subjects":
-        return ~lacking.any(axis=1), regions
+        return lacking.sum(axis=1) == 0, regions
     if rule == "drop_regions":
         return subjects, regions & ~lacking.any(axis=0)
 

@@ -75,8 +75,9 @@ def write_shard(path: Path, listing: Listing, rows: Sequence[int], edge_order: s
 
 def load_shard(path: Path) -> list[RawSubject]:
     def run_of(entry: dict[str, Any]) -> RawRun:
-        labels = [names and list(map(sys.intern, names)) for names in entry["labels"]]
-        return RawRun(**entry | {"shard": str(path), "labels": labels})
+        run = RawRun(**entry)
+        run.shard, run.labels = str(path), [names and list(map(sys.intern, names)) for names in run.labels]
+        return run
 
     return [RawSubject(**entry | {"runs": list(map(run_of, entry["runs"]))}) for entry in read_index(path)]
 

@@ -19,6 +19,7 @@ SCHAEFER = re.compile(
 )
 CONN_NETWORK = re.compile(r"networks\.(\w+)\.")
 SUBCORTEX_4S = re.compile(r"[LR]H-\w.*|[LR]H_(Hippocampus|Amygdala)")
+NOT_CORTEX = ("Subcortex", "Cerebellum")
 
 
 def read_regions(path: str | Path) -> list[Region]:

@@ -51,9 +51,9 @@ def check_listing(listing: Listing, cohort: Cohort) -> list[str]:
     try:
         listing.require_diagnosis()
     except InputError as error:
-        return [str(error)]
-    diagnoses = sorted({str(value) for subject in listing.subjects if (value := subject.values["diagnosis"])})
-    problems = check_columns(cohort, known_columns(listing), diagnoses)
+        return [*listing.problems, str(error)]
+    diagnoses = sorted({str(value) for subject in listing.subjects if (value := subject.values.get("diagnosis"))})
+    problems = listing.problems + check_columns(cohort, known_columns(listing), diagnoses)
     for name in set(covariates_of(cohort)) - {"sex", "family"}:
         texts = {s.id: value for s in listing.subjects if isinstance(value := s.values.get(name), str)}
         words = [f"'{text}' of {participant}" for participant, text in texts.items() if to_number(text) is None]

@@ -39,17 +39,22 @@ def local_root(cohort: Cohort) -> Path:
 
 def find_top(root: Path, is_top: Callable[[Path], object], wanted: str) -> Path:
     """The folder that passes `is_top`: `root`, one a few levels below it or, failing that, one just above it."""
+    tops = tops_below(root, is_top) or [folder for folder in root.resolve().parents[:DEPTH] if is_top(folder)][:1]
+    if len(tops) > 1:
+        raise InputError(f"root: several folders have {wanted} ({some(tops)}); name one of them")
+    if not tops:
+        raise InputError(f"root: {root} does not have {wanted}")
+    return tops[0]
+
+
+def tops_below(root: Path, is_top: Callable[[Path], object]) -> list[Path]:
+    """The folders that pass `is_top` at the first level, from `root` down, at which any does."""
     level = [root]
     for _ in range(DEPTH + 1):
         if tops := [folder for folder in level if is_top(folder)]:
-            if len(tops) > 1:
-                raise InputError(f"root: several folders have {wanted} ({some(tops)}); name one of them")
-            return tops[0]
+            return tops
         level = [child for folder in level for child in subfolders(folder)]
-    for folder in root.resolve().parents[:DEPTH]:
-        if is_top(folder):
-            return folder
-    raise InputError(f"root: {root} does not have {wanted}")
+    return []
 
 
 def subfolders(folder: Path) -> list[Path]:

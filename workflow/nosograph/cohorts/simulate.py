@@ -59,7 +59,7 @@ def simulate_subjects(simulation: Simulation) -> list[Subject]:
             rng = np.random.default_rng([simulation.seed, 1, number])
             site = (group if member < at_own_site else member) % simulation.sites
             displacement = float(np.hypot(*_position(simulation, diagnosis, number)))
-            values = {
+            values: dict[str, str | float | None] = {
                 "diagnosis": diagnosis,
                 "site": f"site{site + 1}",
                 "age": round(rng.uniform(18, 60), 1),

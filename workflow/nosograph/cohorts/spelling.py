@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from nosograph.errors import InputError
@@ -21,7 +22,11 @@ def read_text(path: Path, errors: str = "strict") -> str:
 
 def tidy(text: str) -> str:
     """Remove stray and invisible spaces, and compose accents."""
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
+    return (
+        " ".join(text.split())
+        if text.isascii()
+        else " ".join(unicodedata.normalize("NFC", text).replace("\u200b", "").replace("\ufeff", "").split())
+    )
 
 
 def is_missing(text: str) -> bool:
@@ -36,17 +41,22 @@ def to_number(text: str) -> float | None:
         return None
 
 
+@lru_cache(maxsize=4096)
 def value_key(text: str) -> str:
     """What two spellings of one label or code share: `sz ` and `SZ`, `1.0` and `1`."""
-    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", tidy(text).casefold().replace("−", "-").removeprefix("+"))
+    plain = tidy(unicodedata.normalize("NFKC", text)).casefold()
+    return re.sub(r"^(-?\d+)[.,]0+$", r"\1", plain.replace("−", "-").removeprefix("+").removesuffix("."))
 
 
 def unify(values: Sequence[str]) -> list[str]:
-    """Give the values that differ only in spelling their most common one."""
+    """Give the values that differ only in spelling their most common one, or that of an acronym."""
     spellings: dict[str, Counter[str]] = defaultdict(Counter)
-    for value in values:
-        spellings[value_key(value)][re.sub(r"^(-?\d+)[.,]0+$", r"\1", value)] += 1
-    best = {key: min(counts, key=lambda text: (-counts[text], text)) for key, counts in spellings.items()}
+    for value, count in Counter(values).items():
+        spellings[value_key(value)][re.sub(r"^(-?\d+)[.,]0+$", r"\1", value)] += count
+    best = {
+        key: min(counts, key=lambda text: (not re.fullmatch("[A-Z]{2,4}", text), -counts[text], text))
+        for key, counts in spellings.items()
+    }
     return [best[value_key(value)] for value in values]
 
 

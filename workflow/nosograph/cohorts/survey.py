@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from pydantic import BaseModel
 
+from nosograph.cohorts.spelling import stop_on
 from nosograph.config.cohort import Cohort
 from nosograph.errors import InputError
 
@@ -45,8 +46,7 @@ def survey_cohort(cohort: Cohort) -> Survey:
     if cohort.is_download:
         return _survey_download(cohort)
     listing = list_cohort(cohort)
-    if problems := check_listing(listing, cohort):
-        raise InputError("\n".join(problems))
+    stop_on(check_listing(listing, cohort))
     return survey_listing(listing, cohort)
 
 
@@ -95,8 +95,7 @@ def _survey_download(cohort: Cohort) -> Survey:
     levels = {column: dict.fromkeys(names) for column, names in layout.LEVELS.items()}
     levels["diagnosis"] |= dict.fromkeys(cohort.diagnoses.values())
     levels["site"] |= dict.fromkeys(cohort.sites.values())
-    if problems := check_columns(cohort, columns, list(levels["diagnosis"])):
-        raise InputError("\n".join(problems))
+    stop_on(check_columns(cohort, columns, list(levels["diagnosis"])))
     return Survey(
         subjects=layout.SUBJECTS,
         regions=layout.REGIONS[atlas],
@@ -122,7 +121,7 @@ def _sample_sizes(listing: "Listing", cohort: Cohort) -> tuple[int, int]:
     raws = [read_subject(listing, subject, cohort.edge_order, read_stack)[0] for subject in sample]
     runs = [run for raw in raws for run in raw.runs]
     if not runs:
-        raise InputError("\n".join(dict.fromkeys(problem for raw in raws for problem in raw.problems)))
+        stop_on([problem for raw in raws for problem in raw.problems])
     try:
         axes = region_axes(runs, listing)
     except InputError:  # The whole cohort may settle what a few files leave open.

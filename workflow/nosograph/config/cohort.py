@@ -52,11 +52,11 @@ class Harmonize(Settings):
 class Simulation(Settings):
     """The size and the planted effects of a simulated cohort."""
 
-    groups: dict[str, PositiveInt] = Field({"HC": 60, "ASD": 60, "MDD": 60, "SZ": 60}, min_length=1)
+    groups: dict[str, PositiveInt] = Field(default={"HC": 60, "ASD": 60, "MDD": 60, "SZ": 60}, min_length=1)
     """The number of subjects with each diagnosis."""
     sites: PositiveInt = 3
     """The number of sites."""
-    regions: int = Field(30, ge=8, le=1_200)
+    regions: int = Field(default=30, ge=8, le=1_200)
     """The number of regions, in six domains."""
     volumes: tuple[PositiveInt, PositiveInt] = (140, 220)
     """The shortest and the longest scan."""
@@ -159,7 +159,7 @@ class Cohort(TableSettings):
     """Keep only the regions whose name or domain fits one of these; `*` stands for any text."""
     exclude: Texts = []
     """Participants to leave out."""
-    min_volumes: int = Field(30, ge=10)
+    min_volumes: int = Field(default=30, ge=10)
     """Exclude a person with fewer volumes than this, over all runs and after censoring."""
     max_motion: PositiveFloat | None = None
     """Exclude a person whose motion is above this, or unknown."""

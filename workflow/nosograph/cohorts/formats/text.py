@@ -13,10 +13,14 @@ from nosograph.cohorts.spelling import is_missing, read_text, to_number
 from nosograph.errors import InputError
 
 # Labels that programs make up for either axis, and that so say nothing about which holds the regions.
-COUNTER = re.compile(r"(v|x|var|col|column|row|t|tr|tp|time|timepoint|vol|volume|frame|scan)[ _.-]?\d+", re.I)
+COUNTER = re.compile(
+    r"(v|x|var|col|column|row|t|tr|tp|time|timepoint|vol|volume|frame|scan)[ _.-]?\d+|[\d.]+ ?m?s", re.I
+)
 REGION_HEADING = re.compile(r"(region|roi|node|parcel|label|name|component)s?([ _]?(name|id|label))?", re.I)
+INDEX_HEADING = re.compile(r"|(time|timepoint|volume|frame|index|unnamed: 0)s?\b.*", re.I)
 DECIMAL_COMMAS = re.compile(r"[^\s,]+(,\d[^\s,]*)?(\s+[^\s,]+(,\d[^\s,]*)?)+")
 BLANK = ' \t,;|"'
+CELL_ERRORS = ("#N/A", "#NUM!", "#DIV/0!")
 Line = tuple[int, str]
 
 
@@ -27,8 +31,8 @@ def read_numbers(path: Path, stacked: bool) -> Array:
     lines = [
         (number, line) for number, line in enumerate(read_text(path).split("\n"), 1) if line and not line.isspace()
     ]
-    comments = [line for line in lines if _is_comment(line[1])]
-    lines = [line for line in lines if not _is_comment(line[1])]
+    comments = {number: line for number, line in lines if line[0] in "#%" and not line.startswith(CELL_ERRORS)}
+    lines = [line for line in lines if line[0] not in comments]
     while lines and not lines[-1][1].strip(BLANK):
         lines.pop()
     if not lines:
@@ -43,8 +47,12 @@ def read_numbers(path: Path, stacked: bool) -> Array:
         raise InputError("has no rows of numbers")
     above, body = lines[:start], lines[start:]
     header = _header(above, separator, width) or _comment_header(comments, body[0][0], separator, width)
-    row_labels, values = _parse(body, separator, width)
-    array = _labelled(values, header, row_labels)
+    if above and separator and not header:
+        names = sum(bool(cell.strip()) for cell in _split(above[-1][1], separator))
+        if names >= max(4, width / 3):
+            raise InputError(f"line {above[-1][0]} has {names} names, and the lines below it have {width} values")
+    row_labels, values, blank = _parse(body, separator, width)
+    array = _labelled(values, blank, header, row_labels)
     check_shape(array.values.shape, stacked)
     return array
 
@@ -58,10 +66,6 @@ def _check_size(path: Path, stacked: bool) -> None:
     columns = round(columns * max(1, len(sample[-1]) / 4000))
     rows = path.stat().st_size * len(sample) // max(1, sum(map(len, sample)))
     check_shape((rows, columns) if sample[-1] else (1, path.stat().st_size // 10), stacked, slack=1.2)
-
-
-def _is_comment(line: str) -> bool:
-    return line[0] in "#%" and not line.startswith(("#N/A", "#NUM!", "#DIV/0!"))
 
 
 def _separator(line: str) -> str | None:
@@ -99,9 +103,9 @@ def _header(above: list[Line], separator: str | None, width: int) -> list[str] |
     return None
 
 
-def _comment_header(comments: list[Line], before: int, separator: str | None, width: int) -> list[str] | None:
+def _comment_header(comments: dict[int, str], before: int, separator: str | None, width: int) -> list[str] | None:
     """AFNI and NumPy write the header as a comment, AFNI with two headings that have no column."""
-    for number, line in reversed(comments):
+    for number, line in reversed(comments.items()):
         cells = [cell.strip("#% ") for cell in _split(line.strip("#% \t"), separator)]
         cells = [cell for cell in cells if cell not in ("File", "Sub-brick")]
         if number < before and len(cells) == width and all(cells):
@@ -109,13 +113,13 @@ def _comment_header(comments: list[Line], before: int, separator: str | None, wi
     return None
 
 
-def _parse(body: list[Line], separator: str | None, width: int) -> tuple[list[str] | None, np.ndarray]:
-    """Turn rows into numbers; a first column of text comes back apart."""
-    plain = [line.replace("n/a", "nan") for _, line in body]
+def _parse(body: list[Line], separator: str | None, width: int) -> tuple[list[str] | None, np.ndarray, np.ndarray]:
+    """Turn rows into numbers. Returns any first column of text, the numbers, and which of their columns are blank."""
+    plain = [line.replace("n/a", "nan") if "/" in line else line for _, line in body]
     try:
         values = np.loadtxt(plain, delimiter=separator, comments=None, ndmin=2)
         if values.shape[1] == width:
-            return None, values
+            return None, values, np.zeros(width, bool)
     except ValueError:
         pass  # Labels, blanks, decimal commas or a fault: go cell by cell.
 
@@ -144,7 +148,8 @@ def _parse(body: list[Line], separator: str | None, width: int) -> tuple[list[st
             values[i] = cells
         except ValueError:
             values[i] = [_cell(cell, number, column) for column, cell in enumerate(cells, first + 1)]
-    return [row[0].strip() for row in rows] if first else None, values
+    blank = np.array([not any(row[column].strip() for row in rows) for column in range(first, width)])
+    return [row[0].strip() for row in rows] if first else None, values, blank
 
 
 def _cell(cell: str, line: int, column: int) -> float:
@@ -154,14 +159,14 @@ def _cell(cell: str, line: int, column: int) -> float:
     return value
 
 
-def _labelled(values: np.ndarray, header: list[str] | None, rows: list[str] | None) -> Array:
+def _labelled(values: np.ndarray, blank: np.ndarray, header: list[str] | None, rows: list[str] | None) -> Array:
     """Set aside the rows and columns that hold labels, and note which axis the labels show to be the regions'."""
     corner = ""
     if header and len(header) > values.shape[1]:
         corner, *header = header
     if header and len(header) < values.shape[1]:
-        header = [*header, ""] if np.isnan(values[:, -1]).all() else ["", *header]
-    empty = np.isnan(values).all(axis=0) & ([not name for name in header] if header else True)
+        header = [*header, ""] if blank[-1] else ["", *header]
+    empty = blank & ([not name for name in header] if header else True)
     left, right = int(np.argmin(empty)), len(empty) - int(np.argmin(empty[::-1]))
     values, header = values[:, left:right], header and header[left:right]
 
@@ -169,9 +174,11 @@ def _labelled(values: np.ndarray, header: list[str] | None, rows: list[str] | No
     if rows and not _is_counter(rows) and len(set(rows)) > 1 and (not axis or REGION_HEADING.fullmatch(corner)):
         axis = 0
     if header is None and len(values) > 2 and _is_index(values[0, 1:], values[1:, 1:]):
-        header, values = [f"{label:g}" for label in values[0]], values[1:]
-    while values.shape[1] > 1 and (_is_index(values[:, 0], values[:, 1:]) or (header and not header[0])):
-        rows = rows or [f"{label:g}" for label in values[:, 0]]
+        header, values, rows = [f"{label:.15g}" for label in values[0]], values[1:], rows and rows[1:]
+    while values.shape[1] > 1 and (
+        _is_index(values[:, 0], values[:, 1:]) or (header and INDEX_HEADING.fullmatch(header[0]))
+    ):
+        rows = rows or [f"{label:.15g}" for label in values[:, 0]]
         values, header = values[:, 1:], header and header[1:]
     return Array(values, (_names(rows), _names(header)), axis)
 

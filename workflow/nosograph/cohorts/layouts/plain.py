@@ -22,7 +22,8 @@ def list_cohort(cohort: Cohort) -> Listing:
             raise InputError(f"{key}: {pattern} must hold {{participant_id}}{stack}")
         return list_stack(pattern, cohort.variable, str(cohort.participants), cohort)
 
-    files = _find(key, pattern)
+    tables = {Path(path).resolve() for path in (cohort.participants, cohort.labels, cohort.regions) if path}
+    files = [(path, fields) for path, fields in _find(key, pattern) if Path(path).resolve() not in tables]
     censors = (
         {tuple(sorted(fields.items())): path for path, fields in _find("censor", cohort.censor)}
         if cohort.censor

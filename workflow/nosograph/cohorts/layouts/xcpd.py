@@ -8,6 +8,7 @@ from nosograph.cohorts.layouts.plain import attach_runs
 from nosograph.cohorts.listing import Listing, Run
 from nosograph.cohorts.participants import read_participants
 from nosograph.cohorts.patterns import sort_key
+from nosograph.cohorts.regions import read_regions
 from nosograph.cohorts.roots import find_top, local_root
 from nosograph.cohorts.spelling import some
 from nosograph.config.cohort import Cohort
@@ -52,32 +53,47 @@ def list_cohort(cohort: Cohort) -> Listing:
         if len(found := sorted({file.entities.get(key, "none") for file in files})) > 1:
             raise InputError(f"the series differ in {key} ({some(found, 20)}); choose with `entities: {{{key}: NAME}}`")
 
-    folders = defaultdict(list)
-    for file in files:
-        folders[file.path.parent].append(file)
-    runs = defaultdict(list)
-    for folder in sorted(folders, key=lambda folder: sort_key(str(folder))):
-        beside = [BidsFile.of(path) for path in sorted(folder.iterdir())]
-        for file in sorted(folders[folder], key=lambda file: sort_key(file.path.name)):
-            if not _is_concatenation(file, folders[folder]):
-                runs[f"sub-{file.entities['sub']}"].append(_run(file, beside))
+    people = defaultdict(list)
+    for file in sorted(files, key=lambda file: sort_key(file.path.name)):
+        people[f"sub-{file.entities['sub']}"].append(file)
+    runs = {
+        person: [_run(file) for file in theirs if not _is_concatenation(file, theirs)]
+        for person, theirs in people.items()
+    }
     listing = read_participants(str(cohort.participants), cohort)[0]
     listing.orientation = "time_by_regions"
+    listing.domains = _domains(root, files[0].entities["atlas"])
+    if joined := len(files) - sum(map(len, runs.values())):
+        listing.notes.append(f"{joined} series without a run are taken as joined runs, and are not used.")
+    if uncensored := [run.path for theirs in runs.values() for run in theirs if not run.censor]:
+        listing.notes.append(f"No outliers.tsv marks censored volumes for {some(uncensored, 2)}.")
     attach_runs(listing, runs, str(root))
     return listing
 
 
+def _domains(root: Path, atlas: str) -> dict[str, str]:
+    """The networks in the atlas's own table, which XCP-D copies among its outputs."""
+    tables = [
+        path for folder in ("atlases", "sourcedata/atlases") for path in sorted(root.glob(f"{folder}/*/*_dseg.tsv"))
+    ]
+    tables = [path for path in tables if BidsFile.of(path).entities.get("atlas") == atlas]
+    return {region.name: region.domain for path in tables[:1] for region in read_regions(path) if region.domain}
+
+
 def _is_concatenation(file: BidsFile, others: list[BidsFile]) -> bool:
-    """XCP-D joins a task's runs into a file that lacks their `run` and `dir` entities."""
+    """XCP-D joins a task's runs into a file that lacks their `run` and `dir` entities, or their session too."""
     scan = file.scan().items()
     return any(
-        scan < other.scan().items() and {"run", "dir"} & (other.scan().keys() - file.scan().keys()) for other in others
+        scan < other.scan().items() and {"run", "dir", "ses"} & (other.scan().keys() - file.scan().keys())
+        for other in others
     )
 
 
-def _run(file: BidsFile, beside: list[BidsFile]) -> Run:
+def _run(file: BidsFile) -> Run:
+    beside = map(BidsFile.of, sorted(file.path.parent.iterdir()))
+    same_scan = [other.path for other in beside if other.scan() == file.scan()]
+
     def companion(*endings: str) -> str | None:
-        same_scan = [other.path for other in beside if other.scan() == file.scan()]
         return next((str(path) for ending in endings for path in same_scan if path.name.endswith(ending)), None)
 
     return Run(

@@ -1,0 +1,97 @@
+"""Grouping a folder's files by the pattern that they follow."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from nosograph.cohorts.patterns import number_key
+
+ID = "{participant_id}"
+# File names that give their tool away, with the person and any run as groups.
+TOOLS = {
+    "DPABI": r"ROI(?:Signals|Correlation_FisherZ|Correlation)_(?!FisherZ_)(?P<participant_id>.+)\.(?:mat|txt)",
+    "CONN": r"ROI_(?P<participant_id>Subject\d+)_Condition000\.mat",
+    "GIFT": r".+_(?P<participant_id>sub\d+)_timecourses_ica_s(?P<run>\d+)_\.nii",
+    "C-PAC": r"(?P<participant_id>sub-[^_]+)_.*desc-Mean\d*_timeseries\.1D",
+}
+REPEATS = {
+    "session": re.compile(r"(?<![a-z])((?:ses-|(?:session|visit)[-_]?))([a-z0-9]+)", re.I),
+    "run": re.compile(r"(?<![a-z])(run[-_]?)(\d+)", re.I),
+}
+
+
+@dataclass
+class Family:
+    """The files that fit one pattern."""
+
+    pattern: str
+    people: set[str]
+    example: Path
+    tool: str = ""
+    kind: str | None = None
+
+
+def find_families(folder: Path, files: list[Path], ids: set[str]) -> list[Family]:
+    """Group files by what is left of their paths once the person, session and run are taken out."""
+    families: dict[str, Family] = {}
+    for path in files:
+        for tool, person, pattern in _readings(path.relative_to(folder).as_posix(), ids):
+            families.setdefault(pattern, Family(pattern, set(), path, tool)).people.add(person)
+    if any(family.tool for family in families.values()):
+        return [family for family in families.values() if family.tool]
+    pooled = _pool(sorted(families.values(), key=lambda family: (-len(family.people), len(family.pattern))))
+    most = max((len(family.people) for family in pooled), default=0)
+    return [family for family in pooled if len(family.people) > max(1, most / 4)]
+
+
+def _readings(path: str, ids: set[str]) -> Iterator[tuple[str, str, str]]:
+    """Each way to read a path as one person's: (tool, person, pattern)."""
+    parent, _, name = path.rpartition("/")
+    for tool, expression in TOOLS.items():
+        if match := re.fullmatch(expression, name):
+            if "run" in match.groupdict():
+                name = f"{name[: match.start('run')]}{{run}}{name[match.end('run') :]}"
+            person = match["participant_id"]
+            name = name[: match.start("participant_id")] + ID + name[match.end("participant_id") :]
+            parent = re.sub(rf"(?<![^/]){re.escape(person)}(?![^/])", ID, parent)
+            yield tool, person, _with_repeats(f"{parent}/{name}".lstrip("/"))
+            return
+    people = set()
+    for part in path.split("/"):
+        edges = sorted({edge for token in re.finditer(r"\d+|[^\W\d_]+|[\W_]", part) for edge in token.span()})
+        texts = (part[start:end] for i, start in enumerate(edges) for end in edges[i + 1 : i + 16])
+        people |= {text for text in texts if text == text.strip() and number_key(text) in ids}
+    for person in people:
+        if not any(person != other and person in other and number_key(person) == number_key(other) for other in people):
+            pattern = re.sub(rf"(?<!\d){re.escape(person)}(?!\d)", ID, _with_repeats(path))
+            if ID in pattern:
+                yield "", number_key(person), pattern
+
+
+def _with_repeats(path: str) -> str:
+    for name, expression in REPEATS.items():
+        path = expression.sub(rf"\1{{{name}}}", path)
+    return path
+
+
+def _pool(families: list[Family]) -> list[Family]:
+    """Join the families of different people that differ in one name, as in a folder for each site or group."""
+    pooled: dict[tuple, list[Family]] = defaultdict(list)
+    for family in families[:2000]:
+        parts = re.split(rf"(/|{re.escape(ID)})", family.pattern)
+        alike = pooled[parts[-1], tuple(parts[1::2])]
+        for other in alike:
+            theirs = re.split(rf"(/|{re.escape(ID)})", other.pattern)
+            differing = [i for i, pair in enumerate(zip(parts, theirs, strict=True)) if pair[0] != pair[1]]
+            if len(differing) == 1 and not family.people & other.people:
+                names = [parts[differing[0]], theirs[differing[0]]]
+                ending = os.path.commonprefix([name[::-1] for name in names])[::-1].rpartition("*")[2]
+                theirs[differing[0]] = "*" + "".join(re.findall(r"[\W_].*", ending))
+                other.pattern, other.people = "".join(theirs), other.people | family.people
+                break
+        else:
+            alike.append(family)
+    return [family for alike in pooled.values() for family in alike]

@@ -1,0 +1,131 @@
+"""`nosograph check`: read every input as a run would, report all problems at once, and estimate the run."""
+
+import os
+import tempfile
+from argparse import ArgumentParser, Namespace
+from collections import Counter
+from concurrent.futures import ProcessPoolExecutor
+from itertools import repeat
+from pathlib import Path
+
+import pandas as pd
+
+from nosograph.cohorts.assembly import Assembly, assemble
+from nosograph.cohorts.layouts import list_cohort
+from nosograph.cohorts.limits import gigabytes
+from nosograph.cohorts.listing import Listing
+from nosograph.cohorts.reading import load_shard, write_shard
+from nosograph.cohorts.requirements import check_listing
+from nosograph.cohorts.spelling import some
+from nosograph.cohorts.summary import confound_warnings, groups_by_site, window_warning
+from nosograph.cohorts.survey import Survey, count_levels, survey_cohort, survey_listing
+from nosograph.commands.options import add_config_options, config_from
+from nosograph.config.classification import ClassificationStudy
+from nosograph.config.cohort import Cohort
+from nosograph.config.project import Config
+from nosograph.errors import InputError
+from nosograph.execution.estimate import estimate_run
+from nosograph.execution.plan import Plan
+
+SUBJECTS_PER_PROCESS = 100
+MOST_PROCESSES = 8
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_config_options(parser)
+
+
+def main(args: Namespace) -> int:
+    if not (args.configfile or args.preset) and Path("config.yaml").is_file():
+        args.configfile = Path("config.yaml")
+    config = config_from(args)
+    problems: list[str] = []
+    surveys = {}
+    for name in config.cohorts:
+        found: list[str] = []
+        try:
+            surveys[name] = _check_cohort(name, config, found)
+        except InputError as error:
+            found.append(str(error))
+        problems += [f"cohort {name}: {problem}" for problem in found]
+    if problems := list(dict.fromkeys(problems)):
+        print(f"\n{len(problems)} problem{'s' * (len(problems) > 1)} to mend:", *problems, sep="\n  - ")
+        return 1
+
+    estimate = estimate_run(Plan(config=config, surveys=surveys))
+    print(
+        f"\nA full run is estimated at {estimate.jobs} jobs, {estimate.core_hours:.2f} core-hours, "
+        f"{gigabytes(estimate.memory_bytes)} of memory for the largest job ({estimate.largest_job}) "
+        f"and {gigabytes(estimate.disk_bytes)} of disk.\nNo problems found."
+    )
+    return 0
+
+
+def _check_cohort(name: str, config: Config, problems: list[str]) -> Survey:
+    """Describe a cohort and add its problems, and those of its studies, to the list."""
+    cohort = config.cohorts[name]
+    if cohort.is_download:
+        survey = survey_cohort(cohort)
+        print(f"Cohort {name}: up to {survey.subjects} subjects, to be downloaded and checked by the run.")
+        problems += _check_studies(name, config, survey)
+        return survey
+
+    listing = list_cohort(cohort)
+    problems += check_listing(listing, cohort)
+    with tempfile.TemporaryDirectory() as folder:
+        assembly = _read_all(listing, cohort, Path(folder))
+    problems += assembly.problems
+    rows = assembly.rows or [{"diagnosis": None, "site": "all"} | subject.values for subject in listing.subjects]
+    participants = pd.DataFrame(rows)
+    _describe(name, assembly, participants)
+    survey = survey_listing(listing, cohort)
+    # A group must still fill its folds after quality control, unless faults in the files are what thinned it.
+    passed = survey if problems else survey.model_copy(update={"levels": count_levels(rows)})
+    problems += _check_studies(name, config, passed)
+    for warning in [*confound_warnings(participants), window_warning(participants, _windows(name, config, survey))]:
+        print(f"  Warning: {warning}\n" * bool(warning), end="")
+    return survey
+
+
+def _read_all(listing: Listing, cohort: Cohort, folder: Path) -> Assembly:
+    subjects = len(listing.subjects)
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    parts = max(1, min(cores, MOST_PROCESSES, subjects // SUBJECTS_PER_PROCESS))
+    paths = [folder / str(part) for part in range(parts)]
+    rows = [range(subjects * part // parts, subjects * (part + 1) // parts) for part in range(parts)]
+    with ProcessPoolExecutor(parts) as pool:
+        list((pool.map if parts > 1 else map)(write_shard, paths, repeat(listing), rows, repeat(cohort.edge_order)))
+    return assemble(listing, [raw for path in paths for raw in load_shard(path)], cohort)
+
+
+def _describe(name: str, assembly: Assembly, participants: pd.DataFrame) -> None:
+    lengths = participants.get("volumes")
+    volumes = "" if lengths is None else f", {lengths.min()} to {lengths.max()} volumes"
+    state = (
+        f"pass quality control, with {len(assembly.atlas.names)} regions{volumes}" if assembly.rows else "are listed"
+    )
+    print(f"Cohort {name}: {len(participants)} subjects {state}{' (simulated)' * bool(assembly.listing.simulation)}.")
+    lines = [*groups_by_site(participants).to_string(index=False).splitlines(), *assembly.listing.notes]
+    for (kind, reason), count in Counter((each.kind, each.reason) for each in assembly.excluded).most_common(30):
+        ids = [each.id for each in assembly.excluded if (each.kind, each.reason) == (kind, reason)]
+        lines.append(f"Left out {count} {kind}{'s' * (count > 1)} ({some(ids)}): {reason}")
+    print("".join(f"  {line}\n" for line in lines), end="")
+
+
+def _check_studies(cohort: str, config: Config, survey: Survey) -> list[str]:
+    problems = []
+    for name, study in config.studies.items():
+        try:
+            if study.cohort == cohort:
+                study.check(config.cohorts[cohort], survey)
+        except InputError as error:
+            problems.append(f"study {name}: {error}")
+    return problems
+
+
+def _windows(cohort: str, config: Config, survey: Survey) -> list[int]:
+    studies = [
+        study for study in config.studies.values() if isinstance(study, ClassificationStudy) and study.cohort == cohort
+    ]
+    pipelines = [pipeline for study in studies for pipeline in study.resolve(survey).values() if pipeline]
+    return sorted({window for pipeline in pipelines for window, _ in pipeline.grid}) or [10]
