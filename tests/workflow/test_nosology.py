@@ -56,8 +56,9 @@ def test_each_subject_is_held_out_once_and_fid_follows_from_the_positions(folder
     assert set(distances.index[distances["collapsed"]]) == {"manner2"}
 
 
-def test_simulated_data_gets_no_verdict(folder):
-    assert set(table(folder, "hushowa", "claims")["verdict"]) == {"no verdict: simulated data"}
+def test_claims_that_rest_on_site_get_no_verdict(folder):
+    assert table(folder, "uto", "claims")["verdict"][1] == "reproduced"  # the tree has the paper's counts
+    assert table(folder, "hushowa", "claims")["verdict"][:2].str.startswith("no verdict").all()
 
 
 def test_the_smooth_inverse_keeps_the_geometry(folder):

@@ -30,14 +30,10 @@ def fitting_seconds(wildcards, subjects):
 
 
 def paper_figure(number, studies):
-    """An input function: this figure of each of these studies."""
-
-    def files(wildcards):
-        if not studies:
-            raise WorkflowError(f"no study in the config draws paper 2's Figure {number}; see docs/papers.md")
-        return expand(figure(f"paper2_figure{number}"), study=studies)
-
-    return files
+    """This figure of each of these studies. Asking for it where there are none is an error, not "nothing to do"."""
+    if not studies and f"paper2_figure{number}" in sys.argv:
+        sys.exit(f"error: no study in the config draws paper 2's Figure {number}; docs/papers.md says which do")
+    return expand(figure(f"paper2_figure{number}"), study=studies)
 
 
 def simulation_figures(study):
