@@ -29,7 +29,7 @@ def summarise(chunks: Iterable[Chunk], edges: int, pool: Executor) -> np.ndarray
         # Seeded by the data, a subject's projection does not depend on who else is in the cohort.
         random = np.random.default_rng(zlib.crc32(chunk.values.data))
         signs = random.choice(np.array([-1, 1], np.float32), chunk.size)
-        add_edge_series(chunk.values, signs, sketch, random.integers(SKETCH_COLUMNS - chunk.size + 1))
+        add_edge_series(chunk.values, signs, sketch, int(random.integers(SKETCH_COLUMNS - chunk.size + 1)))
     return sketch
 
 
