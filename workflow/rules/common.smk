@@ -1,4 +1,4 @@
-"""The plan of this run, and what every rule uses."""
+# The plan of this run, and what every rule uses.
 
 import re
 import sys
