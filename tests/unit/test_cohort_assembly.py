@@ -153,6 +153,18 @@ def test_one_scan_under_two_ids_is_caught_however_it_was_saved(tmp_path):
     assert len(read_cohort(**keys, exclude=["s7"]).scans) == 11
 
 
+@pytest.mark.parametrize(
+    "pattern", ["{participant_id}_{run}_ts.npy", "{participant_id}_*.npy", "*{participant_id}_*.npy"]
+)
+def test_ids_may_hold_the_separators_of_the_pattern(tmp_path, pattern):
+    ids = ["13", "A", "A_01", "A_01_b"]
+    keys = save_cohort(tmp_path, series()[:4], participant_id=ids) | {"timeseries": tmp_path / pattern}
+    for number, name in enumerate(ids):
+        (tmp_path / f"s{number}.npy").rename(tmp_path / f"{name}_7_ts.npy")
+    np.save(tmp_path / "113_7_ts.npy", series()[5])
+    np.testing.assert_allclose(read_cohort(**keys).matrices, MATRICES[:4], atol=1e-6)
+
+
 def test_a_star_cannot_pool_two_versions_of_a_scan(tmp_path):
     keys = save_cohort(tmp_path, series()[:4])
     np.savetxt(tmp_path / "s1.txt", series()[5])

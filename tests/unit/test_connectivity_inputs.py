@@ -86,6 +86,15 @@ def test_what_would_be_misread_is_refused(tmp_path, arrays, cause, remedy):
         np.testing.assert_allclose(read_cohort(**keys, **remedy).scans, R, atol=1e-6)
 
 
+def test_small_z_values_are_known_by_the_key_or_the_file_name(tmp_path):
+    keys = save_cohort(tmp_path, Z / 4, "connectivity")
+    np.testing.assert_allclose(read_cohort(**keys, values="fisher_z").scans, np.tanh(Z / 4), atol=1e-6)
+    np.save(tmp_path / "FisherZ.npy", Z / 4)
+    np.testing.assert_allclose(
+        read_cohort(**keys | {"connectivity": tmp_path / "FisherZ.npy"}).scans, np.tanh(Z / 4), atol=1e-6
+    )
+
+
 def test_matrices_are_not_taken_for_series(tmp_path):
     with pytest.raises(InputError, match="symmetric matrix, not a series"):
         read_cohort(**save_cohort(tmp_path, R + EYE), orientation="time_by_regions")

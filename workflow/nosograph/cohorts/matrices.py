@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from math import isqrt
+from pathlib import Path
 
 import numpy as np
 
@@ -93,13 +94,14 @@ def fisher_z_kinds(runs: Sequence[tuple[str, str, float]], declared: str | None)
         ]
         if declared == "pearson" and beyond:
             raise InputError(f"{beyond[0]} has values above 1, so it cannot be Pearson's r (config key `values`)")
-        if not declared and 0 < len(beyond) < len(paths) * 0.75:
+        named = not declared and kind != "one" and all("fisher" in Path(path).name.lower() for path in paths)
+        if not (declared or named) and 0 < len(beyond) < len(paths) * 0.75:
             raise InputError(
                 f"{len(beyond)} of {len(paths)} matrices have values above 1, such as {beyond[0]}. "
                 "If all are Fisher's z, say so with the config key `values: fisher_z`; "
                 "if not, bring them to one scale."
             )
-        if beyond or declared == "fisher_z":
+        if beyond or named or declared == "fisher_z":
             kinds.append(kind)
     return kinds
 

@@ -7,8 +7,10 @@ from pathlib import Path
 
 from nosograph.cohorts.spelling import tidy, value_key
 
+ID = "{participant_id}"
 FIELD = re.compile(r"(\{participant_id\}|\{session\}|\{run\}|\*)")
 PREFIX = re.compile(r"^(sub-|(subject|subj|sub)[ _-]?(?=\d))+")
+NOT_IN_NUMBER = r"(?!(?<=\d)\d)"
 Fields = dict[str, str]
 
 
@@ -45,37 +47,63 @@ def match_ids(in_table: Iterable[str], in_files: Collection[str]) -> dict[str, s
     return pairs
 
 
-def find_files(pattern: str) -> list[tuple[str, Fields]]:
-    """All files that fit a pattern, with the values of its fields. `*` stands for any text within one name."""
+def find_files(pattern: str, ids: Iterable[str] = ()) -> list[tuple[str, Fields]]:
+    """All files that fit a pattern, with the values of its fields. `*` stands for any text within one name.
+
+    Where a name splits into the fields in several ways, as `A_01_2` does, the longest of the given ids wins.
+    """
+    known = set(map(number_key, ids))
     found: list[tuple[Path, Fields]] = [(Path(), {})]
     for part in Path(pattern).parts:
         if FIELD.search(part):
-            found = [match for folder, fields in found for match in _matches(folder, fields, part)]
+            found = [match for folder, fields in found for match in _matches(folder, fields, part, known)]
         else:
             found = [(folder / part, fields) for folder, fields in found]
     # A link that leads nowhere, as in a dataset not yet fetched, stays in so that reading it reports the fault.
-    files = [
-        (str(path), fields) for path, fields in found if path.is_file() or (path.is_symlink() and not path.exists())
-    ]
-    return sorted(files, key=lambda file: sort_key(file[0]))
+    files = [(path, fields) for path, fields in found if path.is_file() or (path.is_symlink() and not path.exists())]
+    return sorted(((str(path), fields) for path, fields in files), key=lambda file: sort_key(file[0]))
 
 
-def _matches(folder: Path, fields: Fields, part: str) -> list[tuple[Path, Fields]]:
+def _matches(folder: Path, fields: Fields, part: str, known: set[str]) -> list[tuple[Path, Fields]]:
+    try:
+        names = [path.name for path in folder.iterdir() if not path.name.startswith(".")]
+    except (FileNotFoundError, NotADirectoryError, PermissionError):
+        return []
+    matches = list(filter(None, map(_expression(part, fields).fullmatch, names)))
+    if not known or "participant_id" in fields or part.count(ID) != 1 or len(FIELD.findall(part)) == 1:
+        return [(folder / match[0], fields | match.groupdict()) for match in matches]
+    around_id = _expression(part, {**fields, "participant_id": "/"})  # no name holds a slash
+    found = []
+    for match in matches:
+        name, best = match[0], match.groupdict()
+        for start, end in sorted(word_spans(name), key=lambda span: span[0] - span[1]):
+            if (rest := around_id.fullmatch(f"{name[:start]}/{name[end:]}")) and number_key(name[start:end]) in known:
+                best = rest.groupdict() | {"participant_id": name[start:end]}
+                break
+        found.append((folder / name, fields | best))
+    return found
+
+
+def word_spans(name: str) -> list[tuple[int, int]]:
+    """The stretches of a name that could be an id: those that split no word and no number."""
+    edges = sorted({edge for token in re.finditer(r"\d+|[^\W\d_]+|[\W_]", name) for edge in token.span()})
+    return [(start, end) for i, start in enumerate(edges) for end in edges[i + 1 : i + 24]]
+
+
+def _expression(part: str, fields: Fields) -> re.Pattern[str]:
+    """One name of a pattern as a regular expression, in which the `fields` found so far are fixed."""
     expression, seen = "", set()
     for piece in FIELD.split(part):
         name = piece[1:-1]
         if not FIELD.fullmatch(piece):
             expression += re.escape(piece)
         elif piece == "*":
-            expression += ".*"
+            expression += f"{NOT_IN_NUMBER}.*{NOT_IN_NUMBER}"
         elif name in fields:
             expression += re.escape(fields[name])
+        elif name in seen:
+            expression += f"(?P={name})"
         else:
-            expression += f"(?P={name})" if name in seen else f"(?P<{name}>.+?)"
+            expression += f"(?P<{name}>.+?)"
             seen.add(name)
-    try:
-        names = [path.name for path in folder.iterdir() if not path.name.startswith(".")]
-    except (FileNotFoundError, NotADirectoryError, PermissionError):
-        return []
-    matches = filter(None, map(re.compile(expression, re.IGNORECASE).fullmatch, names))
-    return [(folder / match[0], fields | match.groupdict()) for match in matches]
+    return re.compile(expression, re.IGNORECASE)

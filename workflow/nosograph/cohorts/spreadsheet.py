@@ -4,9 +4,12 @@ import csv
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
+from typing import Any
 
 from nosograph.cohorts.limits import MAX_TABLE_BYTES, TooLarge, gigabytes
 from nosograph.cohorts.spelling import read_text, some, tidy
@@ -35,7 +38,7 @@ def read_sheet(
     try:
         if not path.is_file():
             raise InputError("no such file")
-        if (size := path.stat().st_size) > MAX_TABLE_BYTES:
+        if (size := _size(path)) > MAX_TABLE_BYTES:
             raise TooLarge(
                 f"is larger than {gigabytes(MAX_TABLE_BYTES)}, and would need {gigabytes(size * 30)} of memory"
             )
@@ -47,8 +50,16 @@ def read_sheet(
         if "\0" in text:
             raise InputError("is not UTF-8 text; save it as .xlsx or as CSV with that encoding")
         return _under_header(_text_rows(text, is_known), is_known, wanted)
-    except (InputError, OSError, csv.Error) as error:
+    except (InputError, OSError, csv.Error, zipfile.BadZipFile) as error:
         raise InputError(f"{path}: {error}") from None
+
+
+def _size(path: Path) -> int:
+    """A table's bytes, unpacked if it is a workbook."""
+    if not zipfile.is_zipfile(path):
+        return path.stat().st_size
+    with zipfile.ZipFile(path) as workbook:
+        return sum(member.file_size for member in workbook.infolist())
 
 
 def _score(cells: list[str], is_known: Callable[[str], bool]) -> tuple[int, int]:
@@ -98,14 +109,17 @@ def _workbook_rows(path: Path, sheet: str | None, is_known: Callable[[str], bool
 def _read_workbook(path: Path) -> dict[str, list[Row]]:
     import openpyxl
 
-    with warnings.catch_warnings(action="ignore"):
-        typed, computed = (openpyxl.load_workbook(path, data_only=data_only) for data_only in (False, True))
+    @cache
+    def load(computed: bool) -> Any:
+        with warnings.catch_warnings(action="ignore"):
+            return openpyxl.load_workbook(path, data_only=computed)
+
     sheets = {}
-    for page in typed.worksheets:
+    for page in load(False).worksheets:
         cells: dict[int, dict[int, str]] = {}
         # Only the cells that exist: one formatted cell in a far corner would make iter_rows() visit billions.
         for (row, column), cell in page._cells.items():
-            value = computed[page.title].cell(row, column).value if cell.data_type == "f" else None
+            value = load(True)[page.title].cell(row, column).value if cell.data_type == "f" else None
             value = cell.value if value is None else value
             if isinstance(value, int) and re.fullmatch(r"00+", cell.number_format):
                 value = str(value).zfill(len(cell.number_format))

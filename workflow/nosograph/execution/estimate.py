@@ -23,8 +23,12 @@ class Estimate:
 def estimate_run(plan: Plan) -> Estimate:
     """Lay out all jobs in an empty folder, so that nothing counts as done and the user's folder is not touched."""
     from snakemake import api
+    from snakemake.settings.enums import Quietness
 
-    with tempfile.TemporaryDirectory() as folder, api.SnakemakeApi(api.OutputSettings(dryrun=True)) as snakemake:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        api.SnakemakeApi(api.OutputSettings(dryrun=True, quiet={Quietness.ALL})) as snakemake,
+    ):
         snapshot = str(plan.write_snapshot(Path(folder)))
         workflow = snakemake.workflow(
             api.ResourceSettings(cores=1),

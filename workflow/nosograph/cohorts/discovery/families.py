@@ -7,9 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from nosograph.cohorts.patterns import number_key
+from nosograph.cohorts.patterns import ID, number_key, word_spans
 
-ID = "{participant_id}"
 # File names that give their tool away, with the person and any run as groups.
 TOOLS = {
     "DPABI": r"ROI(?:Signals|Correlation_FisherZ|Correlation)_(?!FisherZ_)(?P<participant_id>.+)\.(?:mat|txt)",
@@ -61,8 +60,7 @@ def _readings(path: str, ids: set[str]) -> Iterator[tuple[str, str, str]]:
             return
     people = set()
     for part in path.split("/"):
-        edges = sorted({edge for token in re.finditer(r"\d+|[^\W\d_]+|[\W_]", part) for edge in token.span()})
-        texts = (part[start:end] for i, start in enumerate(edges) for end in edges[i + 1 : i + 16])
+        texts = (part[start:end] for start, end in word_spans(part))
         people |= {text for text in texts if text == text.strip() and number_key(text) in ids}
     for person in people:
         if not any(person != other and person in other and number_key(person) == number_key(other) for other in people):

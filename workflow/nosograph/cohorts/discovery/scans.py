@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from nosograph.cohorts.discovery.choices import Choices, Finding
-from nosograph.cohorts.discovery.families import ID, Family, find_families
+from nosograph.cohorts.discovery.families import Family, find_families
 from nosograph.cohorts.discovery.tables import NoTable, find_participants
 from nosograph.cohorts.formats import SUFFIXES, read_array
 from nosograph.cohorts.limits import TooLarge
 from nosograph.cohorts.matrices import regions_of_edges, stack_row
 from nosograph.cohorts.participants import read_participants
-from nosograph.cohorts.patterns import number_key
+from nosograph.cohorts.patterns import ID, number_key
 from nosograph.cohorts.spelling import some
 from nosograph.config.cohort import TableSettings
 from nosograph.errors import InputError

@@ -11,6 +11,8 @@ from nosograph.cohorts.spelling import read_text, some, to_number
 from nosograph.config.cohort import Cohort, TableSettings
 from nosograph.errors import InputError
 
+NAMED_FIELD = re.compile(r"\{(participant_id|session|run)\}")
+
 
 def list_cohort(cohort: Cohort) -> Listing:
     key, pattern = (
@@ -22,26 +24,9 @@ def list_cohort(cohort: Cohort) -> Listing:
             raise InputError(f"{key}: {pattern} must hold {{participant_id}}{stack}")
         return list_stack(pattern, cohort.variable, str(cohort.participants), cohort)
 
-    tables = {Path(path).resolve() for path in (cohort.participants, cohort.labels, cohort.regions) if path}
-    files = [(path, fields) for path, fields in _find(key, pattern) if Path(path).resolve() not in tables]
-    censors = (
-        {tuple(sorted(fields.items())): path for path, fields in _find("censor", cohort.censor)}
-        if cohort.censor
-        else {}
-    )
-    if cohort.censor and set(re.findall(r"\{\w+\}", Path(cohort.censor).as_posix())) != set(
-        re.findall(r"\{\w+\}", pattern)
-    ):
-        raise InputError("censor: the pattern must hold the same {fields} as timeseries")
-    runs = defaultdict(list)
-    for path, fields in files:
-        censor = censors.get(tuple(sorted(fields.items())))
-        if cohort.censor and not censor:
-            censor = re.sub(r"\{(\w+)\}", lambda field: fields.get(field[1], field[0]), cohort.censor)  # noqa: B023
-        runs[fields["participant_id"]].append(Run(path=path, variable=cohort.variable, censor=censor))
-    _refuse_lookalikes(key, files)
-
-    listing = _from_labels(cohort, runs) if cohort.labels else read_participants(str(cohort.participants), cohort)[0]
+    table = None if cohort.labels else read_participants(str(cohort.participants), cohort)[0]
+    runs = _find_runs(cohort, key, pattern, [subject.id for subject in table.subjects] if table else [])
+    listing = table or _from_labels(cohort, runs)
     listing.has_series = key == "timeseries"
     attach_runs(listing, runs, pattern)
     return listing
@@ -72,8 +57,30 @@ def attach_runs(listing: Listing, runs: dict[str, list[Run]], where: str) -> Non
     listing.set_aside_subjects_without_files()
 
 
-def _find(key: str, pattern: str) -> list[tuple[str, Fields]]:
-    files = find_files(pattern)
+def _find_runs(cohort: Cohort, key: str, pattern: str, ids: list[str]) -> dict[str, list[Run]]:
+    """Each id's runs. The cohort's other files are no scans, even where they fit the pattern."""
+    censors = {}
+    if cohort.censor:
+        if set(NAMED_FIELD.findall(cohort.censor)) != set(NAMED_FIELD.findall(pattern)):
+            raise InputError("censor: the pattern must hold the same {fields} as timeseries")
+        censors = {frozenset(fields.items()): path for path, fields in _find("censor", cohort.censor, ids)}
+    others = {cohort.participants, cohort.labels, cohort.regions, *censors.values()}
+    files = [(path, fields) for path, fields in _find(key, pattern, ids) if path not in others]
+    _refuse_lookalikes(key, files)
+    runs = defaultdict(list)
+    for path, fields in files:
+        # A censor file that is absent keeps the name it should have, so that reading reports it.
+        censor = censors.get(frozenset(fields.items()), cohort.censor and _filled(cohort.censor, fields))
+        runs[fields["participant_id"]].append(Run(path=path, variable=cohort.variable, censor=censor))
+    return runs
+
+
+def _filled(pattern: str, fields: Fields) -> str:
+    return NAMED_FIELD.sub(lambda field: fields[field[1]], pattern)
+
+
+def _find(key: str, pattern: str, ids: list[str]) -> list[tuple[str, Fields]]:
+    files = find_files(pattern, ids)
     if not files:
         raise InputError(f"{key}: no file fits {pattern}")
     return files
