@@ -58,6 +58,6 @@ def draw_t_tests(axes: Axes, fid: pd.DataFrame, tests: pd.DataFrame, most: int =
         axes.plot(np.repeat(ends, 2), height - top * np.array([0.03, 0, 0, 0.03]), color="black", linewidth=0.6)
         axes.text(np.mean(ends), height, f"t={test.t:.1f}", ha="center", va="bottom", size=6)
     axes.set_ylim(0, top * (1.1 + 0.22 * len(significant)))
-    axes.set_xticks(list(places.values()), list(places), rotation=30, ha="right", rotation_mode="anchor")
+    axes.set_xticks(list(places.values()), list(places), rotation=30 if len(places) < 7 else 90, ha="right", rotation_mode="anchor")
     axes.locator_params(axis="y", nbins=4)
     axes.set_ylabel("FID")

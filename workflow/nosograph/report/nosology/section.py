@@ -42,8 +42,14 @@ def nosology_section(
     )
 
 
+def _listed(names: list[str]) -> str:
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
 def _findings(results: Results) -> list[str]:
-    pairs, groups = results.pairs, ", ".join(results.groups)
+    pairs = results.pairs
+    tested = pairs.loc[pairs["share_site"], ["group_a", "group_b"]].to_numpy()
+    groups = _listed([name for name in results.groups if name in tested])
     omnibus = pairs["omnibus_p_value"].iloc[0]
     findings = []
     if omnibus < ordering.ALPHA:
@@ -57,7 +63,7 @@ def _findings(results: Results) -> list[str]:
         findings.append(f"No difference in mean connectivity among {groups} was found (permutation p={omnibus:.2g}).")
     stated = results.ordering[results.ordering["stated"]]
     findings += [
-        f"{larger} lie further apart than {' and '.join(rows['smaller'])}."
+        f"{larger} lie further apart than {_listed(list(rows['smaller']))}."
         for larger, rows in stated.groupby("larger", sort=False)
     ]
     if stated.empty:
