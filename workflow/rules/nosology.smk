@@ -1,4 +1,4 @@
-"""Nosology studies: how three or more groups lie relative to each other."""
+# Nosology studies: how three or more groups lie relative to each other.
 
 NOSOLOGY_STUDIES = plan.config.studies_of_kind("nosology")
 

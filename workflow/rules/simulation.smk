@@ -1,4 +1,4 @@
-"""Simulation studies: can each model recover a known geometry from connectivity?"""
+# Simulation studies: can each model recover a known geometry from connectivity?
 
 
 from nosograph.embedding.architectures import RECIPES
@@ -26,7 +26,9 @@ def fitting_seconds(wildcards, subjects):
     study = study_of(wildcards)
     epochs = study.epochs or RECIPES[study.architecture, study.kind].epochs
     training = epochs * (5e-3 if study.architecture == "paper" else 1e-4) if wildcards.family == "neural" else 0.02
-    return len(by_family(study.models)[wildcards.family]) * subjects * (training + 2e-10 * subjects * edges_of(wildcards))
+    return (
+        len(by_family(study.models)[wildcards.family]) * subjects * (training + 2e-10 * subjects * edges_of(wildcards))
+    )
 
 
 def paper_figure(number, studies):

@@ -56,4 +56,6 @@ def _correlation(scores: pd.DataFrame, name: str, published: float) -> Claim:
 def _leading_edge(relevance: pd.DataFrame) -> Claim:
     names = relevance["region_a"].str.lower() + " " + relevance["region_b"].str.lower()
     ranks = np.flatnonzero(names.str.contains("caudate") & names.str.contains(r"(?<!pre)cuneus")) + 1
-    return Claim("Caudate–cuneus is the most relevant edge (its rank)", 1, min(ranks, default=np.nan), np.nan, np.nan)
+    return Claim(
+        "Caudate–cuneus is the most relevant edge (its rank)", 1, min(ranks.tolist(), default=np.nan), np.nan, np.nan
+    )

@@ -1,5 +1,7 @@
 """One family of models on some folds: everybody's positions in each fold's own frame."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
@@ -11,7 +13,8 @@ from nosograph.tables import read_table, write_table
 def run(job: Job) -> None:
     subjects, versions = read_table(job.input("folds")), np.load(job.input("edges"), mmap_mode="r")
     group = pd.Index(job.settings["groups"]).get_indexer(subjects["diagnosis"])
-    maps, curves = {}, []
+    maps: dict[str, Any] = {}
+    curves = []
     for fold in job.settings["folds"]:
         edges, train = np.array(versions[fold % len(versions)]), (subjects["fold"] != fold).to_numpy()
         seed = derived_seed(job.settings["seed"], fold)

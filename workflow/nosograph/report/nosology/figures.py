@@ -31,7 +31,7 @@ def _legend(figure: Figure, axes: Axes) -> None:
 def main_figure(results: Results) -> Figure:
     pairs, marks = results.pairs, _marks(results)
     figure = new_figure(7.2, 5.4 + 0.12 * len(pairs))
-    upper, lower = figure.subfigures(2)
+    upper, lower = figure.subfigures(2, squeeze=False).flat
     held_out, trained, matrix = upper.subplots(1, 3, width_ratios=[3, 3, 2.4])
     draw_map(held_out, of_model(results.embedding), "diagnosis", results.groups)
     held_out.set_title(_title(results, "full", "a  Held-out subjects"))

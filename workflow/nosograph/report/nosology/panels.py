@@ -17,7 +17,7 @@ def draw_map(axes: Axes, positions: pd.DataFrame, by: str, groups: Sequence[str]
     for name, colour, marker in zip(groups, PALETTE, MARKERS, strict=False):
         z = positions.loc[positions[by] == name, ["z1", "z2"]].to_numpy()
         # The space keeps a name that starts with an underscore in the legend.
-        axes.scatter(*z.T, s=size, color=colour, marker=marker, alpha=0.55, linewidths=0, label=f" {name}")
+        axes.scatter(z[:, 0], z[:, 1], s=size, color=colour, marker=marker, alpha=0.55, linewidths=0, label=f" {name}")
         variances, directions = np.linalg.eigh(np.cov(z.T))
         width, height = 2 * np.sqrt(np.maximum(variances, 0))
         angle = np.degrees(np.arctan2(directions[1, 0], directions[0, 0]))
@@ -56,8 +56,10 @@ def draw_t_tests(axes: Axes, fid: pd.DataFrame, tests: pd.DataFrame, most: int =
     for level, test in enumerate(significant.itertuples()):
         ends, height = [places[test.first], places[test.second]], top * (1.1 + 0.22 * level)
         axes.plot(np.repeat(ends, 2), height - top * np.array([0.03, 0, 0, 0.03]), color="black", linewidth=0.6)
-        axes.text(np.mean(ends), height, f"t={test.t:.1f}", ha="center", va="bottom", size=6)
+        axes.text(sum(ends) / 2, height, f"t={test.t:.1f}", ha="center", va="bottom", size=6)
     axes.set_ylim(0, top * (1.1 + 0.22 * len(significant)))
-    axes.set_xticks(list(places.values()), list(places), rotation=30 if len(places) < 7 else 90, ha="right", rotation_mode="anchor")
+    axes.set_xticks(
+        list(places.values()), list(places), rotation=30 if len(places) < 7 else 90, ha="right", rotation_mode="anchor"
+    )
     axes.locator_params(axis="y", nbins=4)
     axes.set_ylabel("FID")
