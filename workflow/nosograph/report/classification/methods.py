@@ -79,7 +79,7 @@ def _pipelines(definitions: Mapping[str, Any], has_series: bool, choices: pd.Dat
     if "tangent" in definitions:
         sentences.append(
             "The tangent pipeline was a ridge regression on tangent-space connectivity (Varoquaux et al., 2010), with "
-            "its shrinkage and penalty chosen among the training subjects."
+            "its shrinkage chosen among the training subjects."
         )
     if "cnn" in definitions:
         sentences.append("The cnn pipeline was a two-layer 1-D convolutional network on unharmonised time series.")

@@ -41,11 +41,16 @@ def drivers_figure(drivers: Mapping[str, pd.DataFrame], regions: pd.DataFrame, p
         left.set_title(pipeline)
         top = edges.head(_SHOWN_EDGES)
         right.barh(np.arange(len(top)), top["stability"], color=np.where(top["weight"] > 0, PALETTE[1], PALETTE[0]))
-        labels = [f"{edge.region_a[:22]} – {edge.region_b[:22]}" for edge in top.itertuples()]
+        labels = [f"{_short(edge.region_a)} – {_short(edge.region_b)}" for edge in top.itertuples()]
         right.set_yticks(np.arange(len(top)), labels, fontsize=6)
         right.set(xlim=(0, 1), ylim=(len(top) - 0.4, -0.6), title="Strongest edges")
         right.set_xlabel("Share of folds in the top 5%")
     return figure
+
+
+def _short(name: str) -> str:
+    """Both ends of a long name, since either may tell the hemisphere."""
+    return name if len(name) <= 22 else f"{name[:12]}…{name[-9:]}"
 
 
 def _draw_matrix(axes: Axes, matrix: np.ndarray, regions: pd.DataFrame, limit: float) -> AxesImage:

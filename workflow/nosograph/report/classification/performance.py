@@ -92,7 +92,7 @@ def audit_figure(audit: pd.DataFrame) -> Figure:
             shifted = places[chosen] - 0.18 + 0.12 * own["shuffle"][chosen]
             axes.plot(shifted, own["auc"][chosen], MARKERS[index], markersize=5, label=f"{labels} diagnoses")
         axes.axhline(0.5, **_CHANCE)
-        notes = ("no leak", "sees held-out scans", "sees held-out labels")
+        notes = ("no leak", "test scans leak", "test labels leak")
         ticks = [f"{protocol}\n({note})" for protocol, note in zip(protocols, notes, strict=True)]
         axes.set_xticks(range(len(ticks)), ticks, fontsize=7)
         axes.set(title=pipeline, xlabel="Edges clustered", xlim=(-0.5, 2.5))
