@@ -25,6 +25,12 @@ def test_a_users_file_runs_only_its_own_studies_with_paths_from_its_folder(tmp_p
     assert config.cohorts["abide"].root == str(tmp_path)
 
 
+def test_codes_with_leading_zeros_stay_as_typed(tmp_path):
+    (tmp_path / "config.yaml").write_text(STUDY % "groups: [010, 1_0], seed: 10")
+    study = load_config(tmp_path / "config.yaml").studies["s"]
+    assert (study.groups, study.seed) == (["010", "1_0"], 10)
+
+
 @pytest.mark.parametrize(
     ("text", "named"),
     [

@@ -237,3 +237,13 @@ def test_calibration_recovers_the_true_odds_and_falls_back_to_the_base_rate():
     positive = rng.logistic(size=20_000) < 1.5 * scores - 0.5
     np.testing.assert_allclose(calibrate(positive, scores), [1.5, -0.5], atol=0.06)
     np.testing.assert_allclose(calibrate(positive, -scores), [0, np.log(positive.sum() / (~positive).sum())], atol=1e-3)
+
+
+@pytest.mark.parametrize("kind", ["recommended", "dhofc_dn", "ahofc_edges_ttest_lasso", "cnn"])
+def test_models_saved_in_format_1_still_give_their_scores(kind):
+    """The files were trained on simulated data. They stand for users' models, so they are never written again."""
+    folder = Path(__file__).parents[1] / "reference" / "models_v1"
+    series = list(np.sin(np.arange(2 * 80 * 12.0) ** 2).reshape(2, 80, 12))
+    subjects = pd.DataFrame({"site": ["site1", "new"], "age": [30, 40], "sex": ["F", "M"]})
+    scores = SavedModel.load(folder / kind).predict(series, subjects)["score"]
+    np.testing.assert_allclose(scores, json.loads((folder / "scores.json").read_text())[kind], rtol=1e-3, atol=1e-4)

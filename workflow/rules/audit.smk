@@ -1,4 +1,4 @@
-"""The audit: what dHOFC scores when its edges are clustered with a leak. No other rule reads its results."""
+# The audit: what dHOFC scores when its edges are clustered with a leak. No other rule reads its results.
 
 from nosograph.config.pipelines import DYNAMIC_ROWS
 
@@ -27,7 +27,10 @@ rule audit_clustering:
         study=CLASSIFICATION_STUDY,
     threads: 8
     resources:
-        mem_mb=megabytes(lambda w: 2**20 * sizes.clustering_memory_mb(survey_of(w).regions, 16, 8) + 4 * survey_of(w).subjects * survey_of(w).volumes * survey_of(w).regions),
+        mem_mb=megabytes(
+            lambda w: 2**20 * sizes.clustering_memory_mb(survey_of(w).regions, 16, 8)
+            + 4 * survey_of(w).subjects * survey_of(w).volumes * survey_of(w).regions
+        ),
         runtime=minutes(lambda w: 2 * clustering_seconds(w, 8)),
     params:
         job=describe_job,

@@ -1,4 +1,4 @@
-"""Classification: folds, pipelines, and the tables derived from their predictions."""
+# Classification: folds, pipelines, and the tables derived from their predictions.
 
 CLASSIFICATION_STUDIES = plan.config.studies_of_kind("classification")
 CLASSIFICATION_STUDY = any_study_of_kind("classification")

@@ -1,4 +1,4 @@
-"""A classification study's figures, paper 1's table and claims, and the study's section of the report."""
+# A classification study's figures, paper 1's table and claims, and the study's section of the report.
 
 
 def reported_tables(wildcards):

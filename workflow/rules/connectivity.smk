@@ -1,4 +1,4 @@
-"""Static networks of a cohort; no study shapes them."""
+# Static networks of a cohort; no study shapes them.
 
 
 rule compute_networks:

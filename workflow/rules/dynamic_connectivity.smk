@@ -1,4 +1,4 @@
-"""dHOFC: edge clusters for each training set of a study, and each subject's networks under them."""
+# dHOFC: edge clusters for each training set of a study, and each subject's networks under them.
 
 from nosograph.connectivity import sizes
 
@@ -29,7 +29,9 @@ def dynamic_inputs(wildcards, pipeline, repeats):
     depth = "nested" if len(pipeline.grid) > 1 else "outer"
     for window, clusters in pipeline.grid:
         for repeat in range(repeats):
-            folder = DYNAMIC.format(study=wildcards.study, window=window, step=pipeline.step, depth=depth, repeat=repeat)
+            folder = DYNAMIC.format(
+                study=wildcards.study, window=window, step=pipeline.step, depth=depth, repeat=repeat
+            )
             inputs[f"trees_{window}_{repeat}"] = f"{folder}/trees.npz"
             inputs[f"dhofc_{window}_{repeat}_{clusters}"] = [f"{folder}/c{clusters}/{shard}.npz" for shard in shards]
     return inputs
@@ -74,7 +76,13 @@ rule compute_dhofc:
     threads: 1
     resources:
         mem_mb=megabytes(lambda w: 8 * plan.config.subjects_per_job * tree_count(w) * int(w.clusters) ** 2),
-        runtime=minutes(lambda w: 1e-9 * plan.config.subjects_per_job * survey_of(w).volumes * survey_of(w).regions ** 2 * tree_count(w)),
+        runtime=minutes(
+            lambda w: 1e-9
+            * plan.config.subjects_per_job
+            * survey_of(w).volumes
+            * survey_of(w).regions ** 2
+            * tree_count(w)
+        ),
     params:
         job=describe_job,
         code=code_fingerprint("compute_dhofc"),

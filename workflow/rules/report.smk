@@ -1,4 +1,4 @@
-"""Each study's provenance, and the entry page."""
+# Each study's provenance, and the entry page.
 
 
 rule write_provenance:

@@ -1,5 +1,6 @@
 """From presets, a user's file and command-line roots to one validated config."""
 
+import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -51,8 +52,13 @@ def _preset_file(name: str) -> Path:
     return known[name]
 
 
-class _UniqueKeyLoader(yaml.SafeLoader):
-    """Refuses a key given twice, of which YAML would keep the last in silence."""
+class _StrictLoader(yaml.SafeLoader):
+    """Mends two silent losses of plain YAML: a key given twice, and a code such as 010 read as the number 8."""
+
+    def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
+        if node.tag == "tag:yaml.org,2002:int" and not re.fullmatch(r"[+-]?(0|[1-9]\d*)", node.value):
+            return node.value
+        return super().construct_object(node, deep)
 
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
         seen = []
@@ -66,7 +72,7 @@ class _UniqueKeyLoader(yaml.SafeLoader):
 def _read(file: Path) -> dict[str, Any]:
     try:
         with file.open("rb") as stream:
-            content = yaml.load(stream, _UniqueKeyLoader)
+            content = yaml.load(stream, _StrictLoader)
     except OSError as error:
         raise InputError(f"cannot read the config {file}: {error.strerror}") from None
     except yaml.YAMLError as error:

@@ -4,13 +4,13 @@ A subject is a ``(time, regions)`` array, or a list of gap-free ones. Edges are 
 order. The names that need numba or scikit-learn are imported on first use.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from nosograph.connectivity.graph import clustering_coefficient, divisive_normalization
 from nosograph.connectivity.static import ahofc, ahofc_from_pearson, pearson, thofc, thofc_from_pearson
 from nosograph.connectivity.subject import Subject
 from nosograph.connectivity.tree import EdgeTree, load_trees, save_trees
+from nosograph.lazy import lazy_names
 
 if TYPE_CHECKING:
     from nosograph.connectivity.clustering import cluster_edges
@@ -34,10 +34,6 @@ __all__ = [
     "thofc_from_pearson",
 ]
 
-_LAZY = {"cluster_edges": "clustering", "dynamic_networks": "dynamic", "DynamicHOFC": "estimator"}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in _LAZY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_LAZY[name]}"), name)
+__getattr__ = lazy_names(
+    __name__, clustering=["cluster_edges"], dynamic=["dynamic_networks"], estimator=["DynamicHOFC"]
+)

@@ -2,16 +2,11 @@
 
 from typing import TYPE_CHECKING
 
+from nosograph.lazy import lazy_names
+
 if TYPE_CHECKING:
     from nosograph.embedding.vae import DiagnosticVAE
 
 __all__ = ["DiagnosticVAE"]
 
-
-def __getattr__(name: str) -> type:
-    # Lightning takes seconds to import, and most jobs that use this subpackage train nothing.
-    if name == "DiagnosticVAE":
-        from nosograph.embedding.vae import DiagnosticVAE
-
-        return DiagnosticVAE
-    raise AttributeError(name)
+__getattr__ = lazy_names(__name__, vae=["DiagnosticVAE"])

@@ -25,7 +25,7 @@ def run(job: Job) -> None:
             name = read_table(job.input("participants"))["participant_id"][row]
             raise InputError(
                 f"study {job.wildcards['study']}: the scans of {name} hold fewer than two gap-free windows of {window} "
-                "volumes, so they have no dHOFC; use a shorter window, or raise the cohort's min_volumes"
+                "volumes, so they have no dHOFC; use a shorter window, or name them in the cohort's `exclude`"
             )
         networks[:, index] = connectivity.dynamic_networks(subject, labelings, window, step)
     by_tree: dict[str, Any] = {f"tree{index}": of_tree for index, of_tree in enumerate(networks)}

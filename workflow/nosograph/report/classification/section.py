@@ -96,6 +96,11 @@ def _evidence(tables: Tables, figures: Figures, several_sites: bool) -> list[Blo
         shown["Difference in AUC"] = _interval(compared, "difference")
         caption = "Pipelines on the same folds: corrected paired t-tests of fold AUCs, with Holm's adjustment."
         blocks.append(Table.of(shown.assign(**{"Adjusted p": compared["p_holm"]}), caption))
+    if "clustering" in tables["choices"]:
+        text = (
+            "dHOFC's edges were clustered inside each fold. The target `audit` shows what other protocols would give."
+        )
+        blocks.append(Paragraph(text=text))
     if several_sites and len(tables["site_prediction"]):
         caption = (
             "How well Pearson edges predict the site of held-out subjects. Site effects that are left after ComBat "
