@@ -1,7 +1,7 @@
 """Whole runs through `nosograph run` on 2 cores, in an empty folder, and `nosograph predict` on what they save.
 
-`bsnip` runs on a simulated tree of the real size. `abide` and `cni` run when NOSOGRAPH_ABIDE and NOSOGRAPH_CNI name local
-copies. Orchestration is the part of a run in which no step is running.
+`bsnip` runs on a simulated tree of the real size. `abide` and `cni` run when NOSOGRAPH_ABIDE and NOSOGRAPH_CNI name
+local copies. Orchestration is the part of a run in which no step is running.
 """
 
 import os

@@ -108,7 +108,7 @@ class ComBat(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
     @classmethod
     def from_state(cls, state: Mapping[str, Any]) -> Self:
         combat = cls()
-        vars(combat).update({name: state[name] for name in _STATE if name in state})
+        combat.__dict__.update({name: state[name] for name in _STATE if name in state})
         return combat
 
     def _estimate(self, values: np.ndarray, labels: np.ndarray, table: pd.DataFrame) -> None:

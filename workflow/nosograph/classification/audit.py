@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,7 +36,7 @@ def audit(
     on_all = source(whole, window, clusters)[0]
     rows = []
     for name, settings in pipelines.items():
-        protocols = (
+        protocols: tuple[Any, ...] = (
             DynamicLearner(source, settings, design).out_of_fold_scores(whole, labelings),
             StaticLearner(on_all, settings, design).out_of_fold_scores(whole, labelings),
             [
@@ -63,7 +64,7 @@ def _networks_by_diagnosis(
     Subjects who share their label in every labeling form a block, so one pass serves all labelings.
     """
     cells, blocks = np.unique(labelings.T, axis=0, return_inverse=True)
-    others = [tuple(np.flatnonzero(labels != group)) for labels in cells.T for group in (False, True)]
+    others = [tuple(np.flatnonzero(labels != group).tolist()) for labels in cells.T for group in (False, True)]
     trees = cluster_edges(series, np.where(scored, blocks, -1), others, window, scratch=scratch)
     cuts = np.array([tree.cut(clusters) for tree in trees]).reshape(len(labelings), 2, -1)
     own = (cuts[np.arange(len(labelings)), labels.astype(int)] for labels in labelings.T)

@@ -70,7 +70,7 @@ class ConvolutionalLearner(Learner):
 
     def fit(self, split: Split, labelings: np.ndarray) -> Fit:
         models = [self._train(np.flatnonzero(split.train), positive) for positive in labelings]
-        held_out = [self.subjects[row] for row in np.flatnonzero(split.test)]
+        held_out = [self.subjects[row] for row in np.flatnonzero(split.test).tolist()]
         scores = np.array([model.score(held_out) for model in models])
         return Fit(models[0], scores, scores[0] > 0)
 

@@ -1,6 +1,6 @@
 """From subjects to static networks, and from networks to features."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Self
 
 import numpy as np
@@ -16,7 +16,11 @@ from nosograph.connectivity import (
 )
 from nosograph.errors import InputError
 
-_FROM_PEARSON = {"pearson": np.asarray, "thofc": thofc_from_pearson, "ahofc": ahofc_from_pearson}
+_FROM_PEARSON: dict[str, Callable[[Any], np.ndarray]] = {
+    "pearson": np.asarray,
+    "thofc": thofc_from_pearson,
+    "ahofc": ahofc_from_pearson,
+}
 _VALUES_AT_ONCE = 2**20
 
 

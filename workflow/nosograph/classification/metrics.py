@@ -68,7 +68,7 @@ class Bootstrap:
 
 def with_intervals(resampled: Mapping[str, np.ndarray]) -> dict[str, float]:
     """NAME, NAME_low and NAME_high: each estimate with its 95% percentile interval."""
-    summary = {}
+    summary: dict[str, float] = {}
     for name, values in resampled.items():
         defined = values[1:][np.isfinite(values[1:])]
         low, high = np.percentile(defined, [2.5, 97.5]) if len(defined) else (np.nan, np.nan)

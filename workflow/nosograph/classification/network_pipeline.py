@@ -57,7 +57,7 @@ class NetworkModel:
 
     def edge_weights(self) -> np.ndarray:
         """The SVM's weights traced back to edges: a region's goes to all its edges, a cluster's to its members."""
-        weights = np.zeros(self.combat.n_features_in_)
+        weights: np.ndarray = np.zeros(self.combat.n_features_in_)
         weights[self.rule.chosen] = self.rule.weights
         if self.edge_clusters is None:
             on_edges = self.settings["features"] == "edges"

@@ -31,7 +31,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     command = importlib.import_module(f"nosograph.commands.{name}")
     command.add_arguments(parsers[name])
     if name == "run":
-        args, args.snakemake_arguments = parser.parse_known_args(words)
+        args, further = parser.parse_known_args(words)
+        args.snakemake_arguments = further
     else:
         args = parser.parse_args(words)
     try:

@@ -18,6 +18,6 @@ def run(job: Job) -> None:
         for group in job.settings["groups"]:
             own = matrices[(diagnosis == group).to_numpy()]
             means.setdefault((group, False), {})[network] = own.mean(axis=0)
-            means.setdefault((group, True), {})[network] = sum(map(divisive_normalization, own)) / np.float64(len(own))
+            means.setdefault((group, True), {})[network] = np.divide(sum(map(divisive_normalization, own)), len(own))
     figure = networks_figure(means, read_table(job.input("regions")))
     save_figure(figure, job.outputs["figure"], job.settings["simulated"])

@@ -1,5 +1,7 @@
 """Figures of how well the pipelines tell the groups apart."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
@@ -7,7 +9,7 @@ from matplotlib.figure import Figure
 from nosograph.classification.summaries import by_repeat
 from nosograph.report.style import MARKERS, PALETTE, new_figure
 
-_CHANCE = {"color": "0.6", "linewidth": 0.8, "linestyle": ":", "zorder": 0}
+_CHANCE: dict[str, Any] = {"color": "0.6", "linewidth": 0.8, "linestyle": ":", "zorder": 0}
 _CURVES_A_PANEL = 4
 
 
