@@ -57,7 +57,7 @@ rule probe:
     output: text="results/{name}.txt"
     log: "results/logs/{name}.log"
     threads: 1
-    resources: mem_mb=megabytes(lambda w: 0, base=300), runtime=minutes(lambda w: 0)
+    resources: mem_mb=megabytes(lambda w: 0, base=0), runtime=minutes(lambda w: 0)
     params:
         job=describe_job,
         code=code_fingerprint("probe"),

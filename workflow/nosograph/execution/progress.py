@@ -44,6 +44,7 @@ class LogHandler(LogHandlerBase):
         self._running: dict[int, _Job] = {}
         self._failed: dict[int, tuple[_Job, str]] = {}
         self._errors: list[str] = []
+        self._warnings: set[str] = set()
         self._done = self._total = 0
         self._bar: tqdm | None = None
         self._quiet = bool(getattr(self.common_settings, "quiet", None))
@@ -65,7 +66,9 @@ class LogHandler(LogHandlerBase):
         elif record.levelno >= logging.ERROR:
             self._errors.append(message)
         elif record.levelno == logging.WARNING:
-            self._say(message)
+            if message not in self._warnings:
+                self._say(message)
+            self._warnings.add(message)
         elif not self._quiet and self._is_news(message):
             self._say(message.partition(" (all requested")[0])
 

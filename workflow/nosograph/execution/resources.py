@@ -9,10 +9,12 @@ from typing import Any
 
 Estimate = Callable[[Any], float]
 
+_SNAKEMAKES_MB = 300  # a SLURM job holds two Snakemake processes beside its step
+
 
 def megabytes(data_bytes: Estimate, base: int = 600) -> Callable[[Any, int], int]:
     """`data_bytes(wildcards)` on top of `base` megabytes for the interpreter and its imports."""
-    return lambda wildcards, attempt: math.ceil(base + data_bytes(wildcards) / 1e6) * 2 ** (attempt - 1)
+    return lambda wildcards, attempt: math.ceil(_SNAKEMAKES_MB + base + data_bytes(wildcards) / 1e6) * 2 ** (attempt - 1)
 
 
 @dataclass(frozen=True)
