@@ -4,8 +4,9 @@ import pytest
 from scipy.stats import ttest_1samp
 from sklearn.metrics import balanced_accuracy_score, f1_score, roc_auc_score
 
-from nosograph.classification.folds import shuffle_within_site, study_folds
+from nosograph.classification.folds import study_folds
 from nosograph.classification.metrics import Bootstrap, auc, corrected_t_test, holm, permutation_p_value, with_intervals
+from nosograph.classification.shuffling import shuffled_labelings
 from nosograph.errors import InputError
 from nosograph.stats.verdicts import Claim, judge_claims
 
@@ -36,17 +37,23 @@ def test_folds_that_cannot_work_are_refused():
         study_folds(SUBJECTS.assign(site=SUBJECTS["diagnosis"]), "site")
 
 
-def test_shuffles_keep_each_sites_counts_and_mix_evenly():
-    shuffles = shuffle_within_site(POSITIVE, SITE, 2000, seed=0)
-    for site in "xyz":
-        assert set(shuffles[:, site == SITE].sum(axis=1)) == {POSITIVE[site == SITE].sum()}
-        np.testing.assert_allclose(shuffles[:, site == SITE].mean(axis=0), POSITIVE[site == SITE].mean(), atol=0.05)
+@pytest.mark.parametrize("scheme", [10, "loo"])
+def test_shuffles_keep_the_counts_of_sites_and_of_stratified_folds_and_mix_evenly(scheme):
+    folds = study_folds(SUBJECTS, scheme)[0]
+    true, *shuffles = shuffled_labelings(SUBJECTS, POSITIVE, folds, 2000, seed=0, stratified=scheme == 10)
+    np.testing.assert_array_equal(true, POSITIVE)
+    table = pd.DataFrame(np.transpose([true, *shuffles]))
+    for strata in (SITE, folds) if scheme == 10 else (SITE,):
+        assert (table.groupby(strata).sum().nunique(axis=1) == 1).all()
+    assert abs(np.corrcoef(true, shuffles)[0, 1:].mean()) < 0.02
 
 
-def test_twins_who_share_a_label_share_it_in_every_shuffle():
-    shuffles = shuffle_within_site(POSITIVE.repeat(2), SITE.repeat(2), 20, 0, family=np.arange(300) // 2)
+def test_twins_share_their_label_in_every_shuffle_and_the_reference_keeps_its_own():
+    twins, positive = SUBJECTS.loc[SUBJECTS.index.repeat(2)].assign(family=np.arange(300) // 2), POSITIVE.repeat(2)
+    folds = np.where(np.arange(300) < 20, -1, study_folds(twins, 5)[0])
+    shuffles = shuffled_labelings(twins, positive, folds, 20, seed=0)[1:]
     np.testing.assert_array_equal(shuffles[:, ::2], shuffles[:, 1::2])
-    assert (shuffles != POSITIVE.repeat(2)).any(axis=1).all()
+    assert (shuffles != positive).any(axis=1).all() and (shuffles == positive)[:, :20].all()
 
 
 def test_metrics_match_scikit_learn_in_the_sample_and_in_a_resample():

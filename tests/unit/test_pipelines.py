@@ -14,11 +14,12 @@ from nosograph.classification.confounds import baseline_predictions, site_predic
 from nosograph.classification.drivers import edge_drivers, edge_table
 from nosograph.classification.evaluation import evaluate
 from nosograph.classification.features import StaticNetwork
-from nosograph.classification.folds import held_out_sets, shuffled_labelings, study_folds
+from nosograph.classification.folds import held_out_sets, study_folds
 from nosograph.classification.metrics import auc, permutation_p_value
 from nosograph.classification.network_pipeline import DynamicLearner, StaticLearner
 from nosograph.classification.recommended import Recommended, StackedLearner
 from nosograph.classification.saved import SavedModel, calibrate, seen_categories
+from nosograph.classification.shuffling import shuffled_labelings
 from nosograph.classification.stacking import PENALTY, fit_stack
 from nosograph.classification.validation import Learner, Split
 from nosograph.cohorts.simulate import planted_edges, simulate_cohort
@@ -114,7 +115,7 @@ def test_a_shuffle_is_a_whole_refit(kind):
     folds = study_folds(subjects, 3)[0]
     learner, labelings = (
         learner_of(kind, subjects, series, folds),
-        shuffled_labelings(subjects, positive, folds >= 0, 3, 0),
+        shuffled_labelings(subjects, positive, folds, 3, 0),
     )
     separate = [learner.out_of_fold_scores(Split(folds), labels[None])[0] for labels in labelings]
     np.testing.assert_allclose(learner.out_of_fold_scores(Split(folds), labelings, threads=2), separate, atol=1e-6)
@@ -174,7 +175,7 @@ def test_the_audit_shows_that_clustering_by_diagnosis_classifies_shuffled_labels
     subjects, series, positive = cohort_of(each=50, regions=20, static_effect=0, dynamic_effect=0)
     folds = study_folds(subjects, 4)[0]
     labelings, settings = (
-        shuffled_labelings(subjects, positive, folds >= 0, 2, 0),
+        shuffled_labelings(subjects, positive, folds, 2, 0),
         {"dhofc": PAPER_ROWS["dhofc"].model_dump()},
     )
     table = audit(series, dynamic_source(series, folds), settings, design_of(subjects), Split(folds), labelings)

@@ -115,7 +115,7 @@ rule evaluate_pipeline:
         settings=lambda w: as_json(
             **study_of(w).model_dump(include={"groups", "seed"}),
             definition=pipelines_of(w)[w.pipeline],
-            leave_one_out=study_of(w).folds_of(w.pipeline) == "loo",
+            folds=study_of(w).folds_of(w.pipeline),
             permutations=study_of(w).permutations_of(w.pipeline, survey_of(w)),
             harmonize=harmonization_of(w),
             simulated=survey_of(w).simulated,

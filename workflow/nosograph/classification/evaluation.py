@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from nosograph.classification.folds import shuffled_labelings
 from nosograph.classification.metrics import within_site_aucs
+from nosograph.classification.shuffling import shuffled_labelings
 from nosograph.classification.validation import Learner, Split
 
 
@@ -18,7 +18,7 @@ class Evaluation:
     edge_weights: np.ndarray
     """`(folds of all repeats, edges)`"""
     aucs: np.ndarray
-    """Within site, averaged over repeats: for the true labels, and then for each shuffle."""
+    """Within site, in the first repeat: for the true labels, and then for each shuffle."""
 
 
 def evaluate(
@@ -29,13 +29,14 @@ def evaluate(
     permutations: int = 0,
     seed: int = 0,
     threads: int = 1,
+    stratified: bool = True,
 ) -> Evaluation:
-    """`folds` is `(repeats, subjects)`, with -1 for the reference group. Shuffles keep the folds."""
+    """`folds` is `(repeats, subjects)`, with -1 for the reference group. Shuffles run on the first repeat's folds."""
     scored, site = folds[0] >= 0, subjects["site"].to_numpy().astype(str)
     positive = (subjects["diagnosis"] == groups[0]).to_numpy()
-    labelings = shuffled_labelings(subjects, positive, scored, permutations, seed)
+    labelings = shuffled_labelings(subjects, positive, folds[0], permutations, seed, stratified)
 
-    tables, choices, weights, aucs = [], [], [], []
+    tables, choices, weights = [], [], []
     for repeat, assignment in enumerate(folds):
         scores, predicted, harmonized = np.zeros(labelings.shape), np.zeros_like(scored), np.zeros_like(scored)
         for fold, fit in enumerate(learner.cross_validate(Split(assignment, (), repeat), labelings, threads)):
@@ -44,7 +45,9 @@ def evaluate(
             harmonized[test] = fit.model.harmonizes(site[test])
             choices.append({"repeat": repeat, "fold": fold, **fit.details})
             weights.append(fit.model.edge_weights().astype(np.float32))
-        aucs.append(within_site_aucs(labelings[:, scored], scores[:, scored], site[scored]))
+        if repeat == 0:
+            aucs = within_site_aucs(labelings[:, scored], scores[:, scored], site[scored])
+            labelings = labelings[:1]
         table = subjects[["participant_id"]].assign(
             repeat=repeat,
             fold=assignment,
@@ -55,4 +58,4 @@ def evaluate(
             harmonized=harmonized,
         )
         tables.append(table[scored])
-    return Evaluation(pd.concat(tables), pd.DataFrame(choices), np.array(weights), np.mean(aucs, axis=0))
+    return Evaluation(pd.concat(tables), pd.DataFrame(choices), np.array(weights), aucs)

@@ -40,38 +40,6 @@ def family_codes(family: ArrayLike | None, subjects: int) -> np.ndarray:
     return codes
 
 
-def shuffle_within_site(
-    positive: np.ndarray, site: np.ndarray, count: int, seed: int, family: ArrayLike | None = None
-) -> np.ndarray:
-    """`(count, subjects)` shuffles of the labels that keep each site's counts.
-
-    Families trade labels as wholes, with families of the same size and sites, so relatives stay as alike as they were.
-    """
-    rng = np.random.default_rng([seed, 1])
-    sites, families = pd.factorize(site)[0], family_codes(family, len(site))
-    order = np.lexsort((sites, families))
-    exchangeable: dict[tuple[int, ...], list[np.ndarray]] = {}
-    for rows in np.split(order, np.cumsum(np.bincount(families))[:-1]):
-        exchangeable.setdefault(tuple(sites[rows]), []).append(rows)
-    shuffles = np.empty((count, len(site)), bool)
-    for members in map(np.array, exchangeable.values()):
-        donors = members[rng.permuted(np.tile(np.arange(len(members)), (count, 1)), axis=1)]
-        order_in_family = np.argsort(sites[donors] + rng.random(donors.shape), axis=-1)
-        shuffles[:, members] = positive[np.take_along_axis(donors, order_in_family, axis=-1)]
-    return shuffles
-
-
-def shuffled_labelings(
-    subjects: pd.DataFrame, positive: np.ndarray, scored: np.ndarray, count: int, seed: int
-) -> np.ndarray:
-    """The true labels, and then `count` shuffles among the `scored` subjects of a participants table."""
-    labelings, among = np.tile(positive, (1 + count, 1)), subjects[scored]
-    labelings[1:, scored] = shuffle_within_site(
-        positive[scored], among["site"].to_numpy(), count, seed, among.get("family")
-    )
-    return labelings
-
-
 def study_folds(subjects: pd.DataFrame, scheme: int | str, repeats: int = 1, seed: int = 0) -> np.ndarray:
     """`(repeats, subjects)` folds, numbered from 0, for a table of diagnosis, site and perhaps family."""
     family = family_codes(subjects.get("family"), len(subjects))

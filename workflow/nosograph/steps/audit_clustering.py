@@ -1,7 +1,7 @@
 """Runs dHOFC with and without leaks, on true and shuffled labels."""
 
 from nosograph.classification.audit import SHUFFLES, audit
-from nosograph.classification.folds import shuffled_labelings
+from nosograph.classification.shuffling import shuffled_labelings
 from nosograph.classification.validation import Split
 from nosograph.cohorts.store import ScanStore
 from nosograph.execution.job import Job
@@ -19,7 +19,7 @@ def run(job: Job) -> None:
         job.settings["definitions"],
         SiteDesign.of(sample.subjects, job.settings["harmonize"]),
         Split(sample.folds[0]),
-        shuffled_labelings(sample.subjects, sample.positive, sample.scored, SHUFFLES, job.settings["seed"]),
+        shuffled_labelings(sample.subjects, sample.positive, sample.folds[0], SHUFFLES, job.settings["seed"]),
         job.output("audit").parent,
     )
     write_table(table, job.output("audit"))

@@ -22,16 +22,15 @@ from nosograph.tables import read_table, write_table
 
 def run(job: Job) -> None:
     settings, sample, store = job.settings, Sample.of(job), ScanStore(job.input("scans"))
-    folds = sample.folds
-    if settings["leave_one_out"]:
+    folds, stratified = sample.folds, isinstance(settings["folds"], int)
+    if settings["folds"] == "loo":
         folds = folds[:1].copy()
         folds[:, sample.scored] = study_folds(sample.subjects[sample.scored], "loo")
     dynamics = StoredDynamics(job)
     with threadpool_limits(1):  # the job's threads go to its folds
         learner = _learner(job, sample, store, dynamics)
-        result = evaluate(
-            learner, sample.subjects, settings["groups"], folds, settings["permutations"], settings["seed"], job.threads
-        )
+        test = {"permutations": settings["permutations"], "seed": settings["seed"], "stratified": stratified}
+        result = evaluate(learner, sample.subjects, settings["groups"], folds, threads=job.threads, **test)
         model = learner.fit(Split(folds[0]), sample.positive[None]).model
 
     write_table(result.predictions, job.output("predictions"))

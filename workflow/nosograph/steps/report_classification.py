@@ -23,7 +23,7 @@ def run(job: Job) -> None:
     figures = {
         "auc": auc_figure(tables["metrics"], tables["baselines"], subjects["site"].nunique() > 1),
         "roc": roc_figure(tables["predictions"], tables["metrics"], settings["groups"]),
-        "evidence": evidence_figure(of("permutations")["auc_within_site"], of("metrics").iloc[0], of("sites")),
+        "evidence": evidence_figure(of("permutations")["auc_within_site"], headline, of("sites")),
         "drivers": drivers_figure(drivers, tables["regions"], settings["groups"][0]),
     }
     for name, figure in figures.items():

@@ -47,7 +47,10 @@ def run(job: Job) -> None:
             predictions, positive_group, planned_comparisons(definitions, job.settings["headline"])
         ),
         "permutations": _joined(
-            {name: pd.DataFrame({"auc_within_site": e["aucs"][1:]}) for name, e in evidence.items()}
+            {
+                name: pd.DataFrame(enumerate(e["aucs"]), columns=["shuffle", "auc_within_site"])
+                for name, e in evidence.items()
+            }
         ),
         "edge_drivers": _joined({name: edge_drivers(weights, edges) for name, weights in traced.items()}),
         "domain_drivers": _joined({name: domain_drivers(weights, edges) for name, weights in traced.items()}),

@@ -54,7 +54,7 @@ def methods(
     if headline["permutations"]:
         sentences.append(
             f"The headline pipeline, {settings['headline']}, was refitted on {headline['permutations']} shuffles of "
-            "the diagnoses within site, with the within-site AUC as the test statistic."
+            "the diagnoses within site, on the first repeat's folds, with the within-site AUC as the statistic."
         )
     if len(tables["comparisons"]):
         sentences.append(

@@ -65,13 +65,13 @@ def _mean_roc(positive: np.ndarray, scores: np.ndarray) -> tuple[np.ndarray, np.
     return np.append(0, grid), np.append(0, np.mean(curves, axis=0))
 
 
-def evidence_figure(shuffled: pd.Series, headline: pd.Series, sites: pd.DataFrame) -> Figure:
-    """The headline pipeline among its refits on shuffled diagnoses, and its AUC at each site."""
+def evidence_figure(aucs: pd.Series, headline: str, sites: pd.DataFrame) -> Figure:
+    """The headline pipeline among its refits on shuffled diagnoses, and its AUC at each site. `aucs[0]` is its own."""
     figure = new_figure(7.2, max(2.6, 0.9 + 0.17 * len(sites)))
     left, right = figure.subplots(1, 2)
-    left.hist(shuffled.dropna(), bins=np.linspace(0, 1, 81), color="0.65", label="shuffled within site")
-    left.axvline(headline["auc_within_site"], color=PALETTE[1], label="true diagnoses")
-    left.set(xlabel=f"Within-site AUC of {headline['pipeline']}", ylabel="Refits", xlim=(0, 1.01))
+    left.hist(aucs.iloc[1:].dropna(), bins=np.linspace(0, 1, 81), color="0.65", label="shuffled within site")
+    left.axvline(aucs.iloc[0], color=PALETTE[1], label="true diagnoses")
+    left.set(xlabel=f"Within-site AUC of {headline}", ylabel="Refits", xlim=(0, 1.01))
     left.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
     places = np.arange(len(sites))
     right.hlines(places, sites["auc_low"], sites["auc_high"], color=PALETTE[0], linewidth=1)

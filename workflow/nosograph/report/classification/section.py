@@ -89,7 +89,10 @@ def _warnings(settings: Mapping[str, Any], tables: Tables, several_sites: bool) 
 def _evidence(tables: Tables, figures: Figures, several_sites: bool) -> list[Block]:
     blocks: list[Block] = [
         Heading(text="Is it real?"),
-        Picture.of(figures["evidence"], "The headline pipeline among its refits on shuffled diagnoses, and by site."),
+        Picture.of(
+            figures["evidence"],
+            "The headline pipeline among its refits on shuffled diagnoses (first repeat), and by site.",
+        ),
     ]
     if len(compared := tables["comparisons"]):
         shown = compared[["question", "pipeline", "against"]].rename(columns=str.capitalize)
