@@ -48,6 +48,21 @@ def test_a_stack_follows_the_table_through_filters_and_sorting(tmp_path, stack):
         read_cohort(**keys)
 
 
+@pytest.mark.parametrize("name", ["stack.csv", "stack.npz"])
+def test_a_stack_with_ids_must_agree_with_the_table(tmp_path, name):
+    keys = save_cohort(tmp_path, R, "connectivity") | {"connectivity": tmp_path / name}
+
+    def read(ids):
+        pd.DataFrame(R[:, *UPPER], ids).to_csv(tmp_path / "stack.csv")
+        np.savez(tmp_path / "stack.npz", edges=R[:, *UPPER], ids=ids)
+        return read_cohort(**keys).scans
+
+    ids = [f"s{row}" for row in range(12)]
+    np.testing.assert_allclose(read(ids), R, atol=1e-6)
+    with pytest.raises(InputError, match="another order than the table"):
+        read(sorted(ids))
+
+
 def test_named_matrices_are_matched_by_name(tmp_path):
     keys = save_cohort(tmp_path, R, "connectivity") | {"connectivity": tmp_path / "{participant_id}.tsv"}
     names = [f"Region {letter}" for letter in "ABCDEFGHIJKLM"]

@@ -1,4 +1,4 @@
-"""From a cohort's files to its clean scans; no study shapes them."""
+# From a cohort's files to its clean scans; no study shapes them.
 
 # Settings that matter only once every file is read.
 QUALITY_KEYS = ("min_volumes", "max_motion", "when_missing", "keep_regions", "values", "harmonize")

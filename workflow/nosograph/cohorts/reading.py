@@ -16,6 +16,7 @@ from nosograph.cohorts.formats.array import Array
 from nosograph.cohorts.limits import TooLarge
 from nosograph.cohorts.listing import Listing, Run, Subject
 from nosograph.cohorts.matrices import describe_matrix, square_matrix, stack_row
+from nosograph.cohorts.patterns import number_key
 from nosograph.cohorts.simulate import simulate_series
 from nosograph.cohorts.store import read_index, write_index
 from nosograph.errors import InputError
@@ -92,6 +93,7 @@ def read_subject(
     for run in subject.runs:
         try:
             array = read_array(run.path, run.variable) if run.row is None else read_stack(run.path, run.variable, True)
+            _check_row(subject.id, run, array)
             described, values = _series(run, array) if listing.has_series else _matrix(run, array, edge_order)
         except TooLarge:
             raise
@@ -101,6 +103,17 @@ def read_subject(
             raw.runs.append(described)
             arrays.append(values)
     return raw, arrays
+
+
+def _check_row(participant: str, run: Run, stack: Array) -> None:
+    """A stacked array that names its subjects must have them in the table's order."""
+    for labels in stack.labels:
+        if run.row is not None and labels and len(labels) == run.rows:
+            key = number_key(participant)
+            if number_key(labels[run.row]) != key and key in map(number_key, labels):
+                raise InputError(
+                    f"{run.path}: it names its subjects in another order than the table does; sort both alike"
+                )
 
 
 def _series(run: Run, array: Array) -> tuple[RawRun, np.ndarray]:

@@ -77,6 +77,8 @@ def _text_rows(text: str, is_known: Callable[[str], bool]) -> list[Row]:
     separator = max("\t;,|", key=known_headings)
     if known_headings(separator)[0] == 0 and known_headings(" ")[0] > 1:
         separator, text = " ", "\n".join(line.strip() for line in text.split("\n"))
+    if not known_headings(separator)[0]:
+        return [(line, [tidy(cell) for cell in row.split(separator)]) for line, row in enumerate(top, 1)]
     text = re.sub(rf'" +(?=[{separator}\n])', '"', text) if separator != " " else text
     reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=True)
     rows: list[Row] = []

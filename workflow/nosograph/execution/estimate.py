@@ -23,11 +23,12 @@ class Estimate:
 def estimate_run(plan: Plan) -> Estimate:
     """Lay out all jobs in an empty folder, so that nothing counts as done and the user's folder is not touched."""
     from snakemake import api
-    from snakemake.settings.enums import Quietness
 
     with (
+        contextlib.redirect_stdout(io.StringIO()),
+        contextlib.redirect_stderr(io.StringIO()),
         tempfile.TemporaryDirectory() as folder,
-        api.SnakemakeApi(api.OutputSettings(dryrun=True, quiet={Quietness.ALL})) as snakemake,
+        api.SnakemakeApi(api.OutputSettings(dryrun=True)) as snakemake,
     ):
         snapshot = str(plan.write_snapshot(Path(folder)))
         workflow = snakemake.workflow(
@@ -36,8 +37,7 @@ def estimate_run(plan: Plan) -> Estimate:
             snakefile=SNAKEFILE,
             workdir=Path(folder),
         )
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
-            workflow.dag().printrulegraph()  # builds the jobs
+        workflow.dag().printrulegraph()  # builds the jobs
         jobs = [job for job in workflow._workflow.dag.jobs if job.rule.shellcmd]
         memory = {job: job.resources.mem_mb * 1e6 for job in jobs}
         seconds = sum(_core_seconds(job) for job in jobs)

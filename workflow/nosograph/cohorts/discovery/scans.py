@@ -92,7 +92,8 @@ def _choose(families: list[Family]) -> Family:
             raise InputError(f"the files differ in {key}; choose one of {some(sorted(values), 30)} with --{key} NAME")
     raise InputError(
         "several sets of files could be the scans. Choose one with --atlas NAME or --match TEXT, by any text in its "
-        "path:\n  " + "\n  ".join(family.pattern for family in list(stems.values())[:20])
+        "path. If they are runs, then put {run} in the config where their names differ.\n  "
+        + "\n  ".join(family.pattern for family in list(stems.values())[:20])
     )
 
 

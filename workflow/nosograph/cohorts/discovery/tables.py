@@ -28,6 +28,7 @@ def find_participants(folder: Path, files: list[Path], choices: Choices) -> dict
         return {"participants": choices.participants, **settings}
 
     inside = [path for path in files if path.suffix.lower() in TABLE_SUFFIXES and not path.name.startswith((".", "~"))]
+    inside = [path for path in inside if _is_likely(path) or (path.is_file() and path.stat().st_size < 5e6)]
     inside.sort(key=lambda path: (not _is_likely(path), len(path.parts)))
     above = [path for parent in folder.resolve().parents[:3] for path in sorted(parent.glob("participants.*"))]
     faults: dict[Path, str | None] = {}
@@ -38,7 +39,9 @@ def find_participants(folder: Path, files: list[Path], choices: Choices) -> dict
             raise InputError(f"several tables list participants ({some(usable)}); choose with --participants FILE")
         if usable:
             return {"participants": usable[0], **settings}
-        if likely := [fault for path, fault in faults.items() if _is_likely(path)]:
+        if likely := [
+            fault for path, fault in faults.items() if _is_likely(path) or "--column diagnosis" in str(fault)
+        ]:
             raise InputError(f"{likely[0]}\nTo use another table, give --participants FILE.")
     raise NoTable(f"found no table of ids and diagnoses in {folder}; name it with --participants FILE")
 

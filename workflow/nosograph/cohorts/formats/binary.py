@@ -18,19 +18,22 @@ def read_numpy(path: Path, variable: str | None, stacked: bool) -> Array:
         values = np.load(path, mmap_mode="r", allow_pickle=False)
         check_shape(values.shape, stacked)
         return Array(as_real(values))
-    shapes = {}
+    shapes, texts = {}, {}
     with zipfile.ZipFile(path) as archive:
         for member in archive.namelist():
             with archive.open(member) as stream:
                 old = np.lib.format.read_magic(stream) == (1, 0)
                 read_header = np.lib.format.read_array_header_1_0 if old else np.lib.format.read_array_header_2_0
                 shape, _, dtype = read_header(stream)
-            if dtype.kind in "fiub":
-                shapes[member.removesuffix(".npy")] = shape
+            if dtype.kind in "fiubU":
+                (texts if dtype.kind == "U" else shapes)[member.removesuffix(".npy")] = shape
     name = choose_variable(shapes, variable)
     check_shape(shapes[name], stacked)
     with np.load(path, allow_pickle=False) as arrays:
-        return Array(as_real(arrays[name]))
+        # Text arrays that fit an axis label it: region names, or the ids of a stack's rows.
+        fitting = [[key for key, shape in texts.items() if shape == (size,)] for size in (*shapes[name], 0, 0)[:2]]
+        rows, columns = (arrays[keys[0]].tolist() if len(keys) == 1 else None for keys in fitting)
+        return Array(as_real(arrays[name]), (rows, columns))
 
 
 def read_nifti(path: Path) -> Array:

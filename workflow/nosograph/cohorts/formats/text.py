@@ -62,8 +62,8 @@ def _check_size(path: Path, stacked: bool) -> None:
     with path.open("rb") as file:
         file.readline()
         sample = file.readlines(1_000_000) or [b""]
-    columns = len(re.split(rb"[\t;]|,? +|,(?![^\t;]*[\t;])", sample[-1][:4000].strip()))
-    columns = round(columns * max(1, len(sample[-1]) / 4000))
+    start = sample[-1][:100_000].decode(errors="replace")
+    columns = round(len(start.split(_separator(start))) * max(1, len(sample[-1]) / 100_000))
     rows = path.stat().st_size * len(sample) // max(1, sum(map(len, sample)))
     check_shape((rows, columns) if sample[-1] else (1, path.stat().st_size // 10), stacked, slack=1.2)
 
@@ -73,7 +73,7 @@ def _separator(line: str) -> str | None:
     for separator in ";\t|":
         if separator in line.strip():
             return separator
-    spaced = DECIMAL_COMMAS.fullmatch(line.strip()) and "." not in line
+    spaced = "." not in line and DECIMAL_COMMAS.fullmatch(line.strip())
     return "," if "," in line and not spaced else None
 
 
