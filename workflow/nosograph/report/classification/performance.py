@@ -73,6 +73,9 @@ def evidence_figure(aucs: pd.Series, headline: str, sites: pd.DataFrame) -> Figu
     left.axvline(aucs.iloc[0], color=PALETTE[1], label="true diagnoses")
     left.set(xlabel=f"Within-site AUC of {headline}", ylabel="Refits", xlim=(0, 1.01))
     left.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2)
+    if aucs.count() < 2:
+        left.text(0.5, 0.5, "Not tested", ha="center", transform=left.transAxes)
+        left.set_yticks([])
     places = np.arange(len(sites))
     right.hlines(places, sites["auc_low"], sites["auc_high"], color=PALETTE[0], linewidth=1)
     right.plot(sites["auc"], places, "o", markersize=3.5)
