@@ -59,4 +59,4 @@ lock:
 	$(BIN)/pip freeze --all --exclude-editable --exclude pip | sed -E 's/\+cpu$$//' > envs/requirements.lock
 
 rulegraph: $(READY)
-	$(BIN)/snakemake --dry-run --rulegraph | dot -Tsvg > docs/rulegraph.svg
+	$(BIN)/snakemake --rulegraph | dot -Tsvg > docs/rulegraph.svg

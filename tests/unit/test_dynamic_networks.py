@@ -60,6 +60,12 @@ def test_each_training_set_gets_scipys_tree(window, step):
         assert all(same_partition(tree.cut(c), fcluster(expected, c, "maxclust")) for c in (1, 2, 9, 50, 120))
 
 
+def test_edges_span_several_tiles():
+    series = cohort(2, 66)
+    expected = linkage(window_series(series, 10), "ward")
+    assert_allclose(DynamicHOFC().fit(series).tree_.costs, expected[:, 2] ** 2 / 2, rtol=1e-4)
+
+
 def test_long_scans_span_chunks_and_batches():
     series = [[np.random.default_rng(0).normal(size=(5000, 5)) * 1e-3 + 1e4]]
     model = DynamicHOFC(n_clusters=4).fit(series)
@@ -89,14 +95,14 @@ def test_a_held_out_subject_changes_no_bit_of_its_folds_tree(exact):
 
 
 @pytest.mark.parametrize("exact", [True, False])
-def test_neither_scratch_files_nor_threads_change_the_clusters(exact, tmp_path, monkeypatch):
-    arguments = (cohort(6, 20), np.arange(6) % 3, [(0,), (1,)], 10)
+def test_neither_scratch_files_nor_threads_change_a_bit(exact, tmp_path, monkeypatch):
+    arguments = (cohort(30, 50), np.arange(30) % 3, [(0,), (1,)], 10)
     with threadpool_limits(1):
         expected = cluster_edges(*arguments, exact=exact)
     monkeypatch.setattr(sizes, "BLOCKS_IN_MEMORY_BYTES", 0)
     with threadpool_limits(2):
         trees = cluster_edges(*arguments, scratch=tmp_path, exact=exact)
-    assert_array_equal([tree.cut(12) for tree in trees], [tree.cut(12) for tree in expected])
+    assert all(map(same_tree, trees, expected))
     assert not list(tmp_path.iterdir())
 
 

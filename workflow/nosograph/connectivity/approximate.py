@@ -33,12 +33,13 @@ def summarise(chunks: Iterable[Chunk], edges: int, pool: Executor) -> np.ndarray
     return sketch
 
 
-def build_tree(sketch: np.ndarray, edges: int) -> EdgeTree:
+def build_tree(sketch: np.ndarray, edges: int, pool: Executor) -> EdgeTree:
     count = min(SMALL_CLUSTERS, -(-edges // _EDGES_PER_SMALL_CLUSTER))
     sketch -= sketch.mean(axis=0)
     centres = sketch[np.sort(np.random.default_rng(0).choice(edges, count, replace=False))]
     for _ in range(_ITERATIONS):
-        _, leaves, sizes = np.unique(_nearest_centres(sketch, centres), return_inverse=True, return_counts=True)
+        nearest = _nearest_centres(sketch, centres, pool)
+        _, leaves, sizes = np.unique(nearest, return_inverse=True, return_counts=True)
         centres = csr_array((1 / sizes[leaves], (leaves, np.arange(edges))), dtype=np.float32) @ sketch
     method = (
         f"approximate Ward (window series sketched to {SKETCH_COLUMNS} dimensions, "
@@ -47,8 +48,10 @@ def build_tree(sketch: np.ndarray, edges: int) -> EdgeTree:
     return EdgeTree(leaves.astype(np.uint32), *ward(squared_distances(centres @ centres.T), sizes), method)
 
 
-def _nearest_centres(points: np.ndarray, centres: np.ndarray) -> np.ndarray:
+def _nearest_centres(points: np.ndarray, centres: np.ndarray, pool: Executor) -> np.ndarray:
     half_norms = np.einsum("ij,ij->i", centres, centres) / 2
-    return np.concatenate(
-        [(points[row : row + _ROWS] @ centres.T - half_norms).argmax(axis=1) for row in range(0, len(points), _ROWS)]
-    )
+
+    def assign(row: int) -> np.ndarray:
+        return (points[row : row + _ROWS] @ centres.T - half_norms).argmax(axis=1)
+
+    return np.concatenate(list(pool.map(assign, range(0, len(points), _ROWS))))

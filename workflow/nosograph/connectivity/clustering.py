@@ -34,7 +34,8 @@ def cluster_edges(
     `blocks` gives each subject's block, or -1 for one that is not used. Each block is summarised on its own, and a
     tree adds up its training blocks in a fixed order, so no bit of it depends on a held-out subject. Subjects are read
     one at a time. Large summaries go to nameless files in `scratch` (default: the system's temporary folder).
-    By default Ward's linkage is `exact` up to 200 regions. It uses as many threads as the BLAS library may.
+    By default Ward's linkage is `exact` up to 200 regions. It uses as many threads as the BLAS library may,
+    and their number changes no bit of the result.
     """
     blocks = np.asarray(blocks)
     if blocks.shape != (len(series),):
@@ -50,7 +51,8 @@ def cluster_edges(
     exact = regions <= sizes.EXACT_REGIONS if exact is None else exact
     method = exact_ward if exact else approximate
     spill = len(needed) * sizes.summary_bytes(regions, exact) > sizes.BLOCKS_IN_MEMORY_BYTES
-    threads = min((blas["num_threads"] for blas in ThreadpoolController().select(user_api="blas").info()), default=1)
+    blas = ThreadpoolController().select(user_api="blas")
+    threads = min((library["num_threads"] for library in blas.info()), default=1)
     windows: Counter[int] = Counter()
 
     def chunks_of(block: int) -> Iterator[Chunk]:
@@ -62,14 +64,14 @@ def cluster_edges(
                 windows[block] += chunk.size
                 yield chunk
 
-    with ExitStack() as files:
+    # BLAS rounds differently for each thread count, so our own threads share out pieces of a fixed size.
+    with ExitStack() as files, blas.limit(limits=1), ThreadPoolExecutor(threads) as pool:
         summaries: dict[int, np.ndarray | _Spilled] = {}
-        with ThreadPoolExecutor(threads) as pool:
-            for block in needed:
-                summaries[block] = method.summarise(chunks_of(block), edges, pool)
-                if spill:
-                    file = files.enter_context(tempfile.TemporaryFile(dir=scratch))
-                    summaries[block] = _Spilled(np.asarray(summaries[block]), file)
+        for block in needed:
+            summaries[block] = method.summarise(chunks_of(block), edges, pool)
+            if spill:
+                file = files.enter_context(tempfile.TemporaryFile(dir=scratch))
+                summaries[block] = _Spilled(np.asarray(summaries[block]), file)
 
         def build(members: list[int]) -> EdgeTree:
             if not any(windows[block] for block in members):
@@ -77,10 +79,10 @@ def cluster_edges(
             total = np.array(np.asarray(summaries[members[0]]))
             for block in members[1:]:
                 total += np.asarray(summaries[block])
-            return method.build_tree(total, edges)
+            return method.build_tree(total, edges, pool)
 
-        with ThreadPoolExecutor(sizes.tree_workers(regions, exact, threads)) as pool:
-            return list(pool.map(build, training))
+        with ThreadPoolExecutor(sizes.tree_workers(regions, exact, threads)) as builders:
+            return list(builders.map(build, training))
 
 
 class _Spilled:

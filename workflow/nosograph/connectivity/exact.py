@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable, Iterator
 from concurrent.futures import Executor
+from itertools import combinations, repeat
 
 import numpy as np
-from scipy.linalg.blas import ssyrk
 
 from nosograph.connectivity.sizes import BATCH_WINDOWS
 from nosograph.connectivity.tree import EdgeTree
@@ -12,27 +12,30 @@ from nosograph.connectivity.ward import squared_distances, ward
 from nosograph.connectivity.windows import CHUNK, Chunk, add_edge_series
 
 METHOD = "exact Ward"
+_TILE = 1024  # edges
 
 
 def summarise(chunks: Iterable[Chunk], edges: int, pool: Executor) -> np.ndarray:
     """Condensed squared distances between the edges' window series."""
-    gram = np.zeros((edges, edges), np.float32, order="F")
+    gram = np.zeros((edges, edges), np.float32)
+    spans = [slice(first, first + _TILE) for first in range(0, edges, _TILE)]
+    tiles = [*combinations(spans, 2), *zip(spans, spans, strict=True)]
+
+    def add_tile(series: np.ndarray, tile: tuple[slice, slice]) -> None:
+        gram[tile] += series[tile[0]] @ series[tile[1]].T
+
     buffer = np.empty(edges * BATCH_WINDOWS, np.float32)
     for batch in _batches(chunks):
         columns = np.cumsum([0, *(chunk.size for chunk in batch)])
         series = buffer[: edges * columns[-1]].reshape(edges, -1)
         series.fill(0)
-        fills = [
-            pool.submit(add_edge_series, chunk.values, np.ones(chunk.size, np.float32), series, column)
-            for chunk, column in zip(batch, columns, strict=False)
-        ]
-        for fill in fills:
-            fill.result()
-        gram = ssyrk(1.0, series.T, beta=1.0, c=gram, trans=1, lower=1, overwrite_c=1)
-    return squared_distances(gram.T)
+        values, weights = [chunk.values for chunk in batch], [np.ones(chunk.size, np.float32) for chunk in batch]
+        list(pool.map(add_edge_series, values, weights, repeat(series), columns))
+        list(pool.map(add_tile, repeat(series), tiles))
+    return squared_distances(gram)
 
 
-def build_tree(distances: np.ndarray, edges: int) -> EdgeTree:
+def build_tree(distances: np.ndarray, edges: int, pool: Executor) -> EdgeTree:
     return EdgeTree(np.arange(edges, dtype=np.uint32), *ward(distances, np.ones(edges)), METHOD)
 
 

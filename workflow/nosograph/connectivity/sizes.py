@@ -34,7 +34,7 @@ def clustering_memory_mb(regions: int, blocks: int, threads: int) -> int:
     exact = regions <= EXACT_REGIONS
     stored = blocks * summary_bytes(regions, exact)
     working = tree_workers(regions, exact, threads) * tree_bytes(regions, exact)
-    batch = 4 * edge_count(regions) * BATCH_WINDOWS if exact else 0
+    batch = (4 * edge_count(regions) * BATCH_WINDOWS if exact else 0) + threads * 2**25
     return ((stored if stored <= BLOCKS_IN_MEMORY_BYTES else 0) + working + batch) // 2**20 + 1
 
 

@@ -14,7 +14,9 @@ _SNAKEMAKES_MB = 300  # a SLURM job holds two Snakemake processes beside its ste
 
 def megabytes(data_bytes: Estimate, base: int = 600) -> Callable[[Any, int], int]:
     """`data_bytes(wildcards)` on top of `base` megabytes for the interpreter and its imports."""
-    return lambda wildcards, attempt: math.ceil(_SNAKEMAKES_MB + base + data_bytes(wildcards) / 1e6) * 2 ** (attempt - 1)
+    return lambda wildcards, attempt: (
+        math.ceil(_SNAKEMAKES_MB + base + data_bytes(wildcards) / 1e6) * 2 ** (attempt - 1)
+    )
 
 
 @dataclass(frozen=True)
