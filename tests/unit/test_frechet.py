@@ -60,3 +60,9 @@ def test_interval_has_the_width_of_the_delta_method():
     z = np.random.default_rng(0).normal(size=(800, 2)) + np.repeat([[0, 0], [3, 0]], 400, axis=0)
     low, high = fid_interval(z, np.split(np.arange(800), 2), None, 0)[:, 0]
     assert high - low == pytest.approx(2 * 1.96 * 2 * 3 * np.sqrt(2 / 400), rel=0.15)
+
+
+def test_the_interval_holds_the_estimate_for_small_equal_groups():
+    z, members = np.tile(np.random.default_rng(0).normal(size=(8, 2)), (2, 1)), np.split(np.arange(16), 2)
+    low, high = fid_interval(z, members, None, 0)[:, 0]
+    assert low == 0 <= pairwise_fid(z, members)[0] < high

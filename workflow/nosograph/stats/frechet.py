@@ -55,10 +55,14 @@ def pairwise_fid(points: NDArray, members: list[NDArray], posterior: NDArray | N
 
 
 def fid_interval(points: NDArray, members: list[NDArray], posterior: NDArray | None, seed: int) -> NDArray:
-    """95% percentile bootstrap limits, (2, pairs). FID is never negative, so a lower limit above 0 is no evidence."""
+    """95% bootstrap limits, (2, pairs). Resampling inflates FID, so they are shifted to put the median on the estimate.
+
+    FID is never negative, so a lower limit above 0 is no evidence.
+    """
     rng = np.random.default_rng(seed)
     resamples = [rng.choice(rows, (1000, len(rows))) for rows in members]
-    return np.quantile(pairwise_fid(points, resamples, posterior), [0.025, 0.975], axis=0)
+    low, median, high = np.quantile(pairwise_fid(points, resamples, posterior), [0.025, 0.5, 0.975], axis=0)
+    return np.maximum(np.array([low, high]) - median + pairwise_fid(points, members, posterior), 0)
 
 
 def equal_size_fid(points: NDArray, members: list[NDArray], posterior: NDArray | None, seed: int) -> NDArray:
