@@ -76,6 +76,17 @@ def test_a_folder_in_use_is_refused_until_its_run_is_killed(probes, folder, kill
     assert not [path for path in folder.glob("results/work/staging/**/*") if path.is_file()]
 
 
+def test_ctrl_c_ends_with_one_line(probes, folder):
+    (folder / "a.order").write_text("wait")
+    previous = signal.signal(signal.SIGINT, signal.default_int_handler)  # a background shell hands down "ignore"
+    run = probes.start(folder, *probe_config(folder, 1), "--quiet")
+    signal.signal(signal.SIGINT, previous)
+    wait_until(lambda: starts(folder, "a"))
+    os.killpg(run.pid, signal.SIGINT)
+    assert run.wait(60) == 1
+    assert (folder / "output.txt").read_text() == "Stopped. Run the same command to go on.\n"
+
+
 def test_what_a_dead_runs_job_finished_is_not_taken_for_current(probes, folder):
     plain = {"module": ("snakemake", "--snakefile", str(probes.root / "Snakefile"))}
     probes.run(folder, *probe_config(folder, 1), **plain)

@@ -16,7 +16,8 @@ from nosograph.execution.runner import INPUT_ERROR
 
 _LOG_LINES = 20
 _NOISE = ("Assuming unrestricted shared filesystem", "Building DAG of jobs", "host: ")
-_SLOW_SET_UP = ("Creating conda environment", "Nothing to be done")
+_INTERRUPTION = "Terminating processes on user request"
+_NEWS = ("Creating conda environment", "Nothing to be done")
 
 
 @dataclass
@@ -39,7 +40,7 @@ class LogHandler(LogHandlerBase):
 
     def __post_init__(self) -> None:
         LogHandler.latest = self
-        self.executed = False
+        self.executed = self._interrupted = False
         self.target_files: list[str] = []
         self._running: dict[int, _Job] = {}
         self._failed: dict[int, tuple[_Job, str]] = {}
@@ -63,6 +64,8 @@ class LogHandler(LogHandlerBase):
         elif event == LogEvent.JOB_ERROR:
             if job := self._running.pop(record.jobid, None):
                 self._failed[record.jobid] = (job, record.rule_msg or "")
+        elif message.startswith(_INTERRUPTION):
+            self._interrupted = True
         elif record.levelno >= logging.ERROR:
             self._errors.append(message)
         elif record.levelno == logging.WARNING:
@@ -76,10 +79,12 @@ class LogHandler(LogHandlerBase):
         """Ends the display, and returns one message for each distinct failure."""
         if self._bar is not None:
             self._bar.close()
+        if self._interrupted:
+            return ["Stopped. Run the same command to go on."]
         return list(dict.fromkeys([_explain(*failure) for failure in self._failed.values()] or self._errors))
 
     def _is_news(self, message: str) -> bool:
-        return message.startswith(_SLOW_SET_UP) if self.executed else not message.startswith(_NOISE)
+        return message.startswith(_NEWS) if self.executed else not message.startswith(_NOISE)
 
     def _begin(self, total: int) -> None:
         self._total = total
