@@ -18,7 +18,8 @@ def read_numpy(path: Path, variable: str | None, stacked: bool) -> Array:
         values = np.load(path, mmap_mode="r", allow_pickle=False)
         check_shape(values.shape, stacked)
         return Array(as_real(values))
-    shapes, texts = {}, {}
+    shapes: dict[str, tuple[int, ...]] = {}
+    texts: dict[str, tuple[int, ...]] = {}
     with zipfile.ZipFile(path) as archive:
         for member in archive.namelist():
             with archive.open(member) as stream:
