@@ -29,6 +29,9 @@ def test_codes_with_leading_zeros_stay_as_typed(tmp_path):
     (tmp_path / "config.yaml").write_text(STUDY % "groups: [010, 1_0], seed: 10")
     study = load_config(tmp_path / "config.yaml").studies["s"]
     assert (study.groups, study.seed) == (["010", "1_0"], 10)
+    (tmp_path / "config.yaml").write_text(STUDY % "groups: [Yes, No], pipelines: tangent, claims: yes")
+    study = load_config(tmp_path / "config.yaml").studies["s"]
+    assert (study.groups, study.pipelines, study.claims) == (["Yes", "No"], ["tangent"], True)
 
 
 @pytest.mark.parametrize(
@@ -46,7 +49,7 @@ def test_codes_with_leading_zeros_stay_as_typed(tmp_path):
         (STUDY % "groups: [SZ, HC], headline: tangent", "'tangent'"),
         (STUDY.replace("cohort: c", "cohort: d") % "groups: [SZ, HC]", "no cohort 'd'"),
         (STUDY.replace("simulated", "simulated, harmonize: {reference: HC}") % "groups: [SZ, HC]", "reference"),
-        ("cohorts: {c: {participants: absent.tsv, timeseries: 'nowhere/{participant_id}'}}", "nowhere"),
+        ("cohorts: {c: {participants: absent.tsv, timeseries: 'nowhere/{participant_id}'}}", "absent.tsv"),
         ("cohorts: [", "not valid YAML"),
     ],
 )
@@ -58,7 +61,9 @@ def test_a_fault_is_named_before_any_job(tmp_path, text, named):
 
 def test_tables_keep_text_as_text(tmp_path):
     names = ["007", "NA", "=1+1", "'=quoted", "-1", "+cmd", "@x", 'say "é"', "tab\there", None]
-    table = pd.DataFrame({"participant_id": names, "=score": [-0.1, *range(9)]})
+    table = pd.DataFrame(
+        {"participant_id": names, "=score": [-0.1, *range(9)], "coil": ["01", "02"] * 5, "n": range(10)}
+    )
     write_table(table, tmp_path / "table.tsv")
     pd.testing.assert_frame_equal(read_table(tmp_path / "table.tsv"), table)
     lines = (tmp_path / "table.tsv").read_text().splitlines()

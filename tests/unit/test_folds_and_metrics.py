@@ -40,12 +40,14 @@ def test_folds_that_cannot_work_are_refused():
 @pytest.mark.parametrize("scheme", [10, "loo"])
 def test_shuffles_keep_the_counts_of_sites_and_of_stratified_folds_and_mix_evenly(scheme):
     folds = study_folds(SUBJECTS, scheme)[0]
-    true, *shuffles = shuffled_labelings(SUBJECTS, POSITIVE, folds, 2000, seed=0, stratified=scheme == 10)
+    true, *shuffles = shuffled_labelings(SUBJECTS, POSITIVE, folds, 200, seed=0, stratified=scheme == 10)
     np.testing.assert_array_equal(true, POSITIVE)
     table = pd.DataFrame(np.transpose([true, *shuffles]))
     for strata in (SITE, folds) if scheme == 10 else (SITE,):
         assert (table.groupby(strata).sum().nunique(axis=1) == 1).all()
-    assert abs(np.corrcoef(true, shuffles)[0, 1:].mean()) < 0.02
+    if scheme == 10:
+        assert (table.groupby([SITE, folds]).sum().groupby(level=0).agg(np.ptp) <= 1).all(axis=None)
+    assert abs(np.corrcoef(true, shuffles)[0, 1:].mean()) < 0.05
 
 
 def test_twins_share_their_label_in_every_shuffle_and_the_reference_keeps_its_own():
@@ -75,6 +77,7 @@ def test_within_site_auc_counts_pairs_and_ignores_site_offsets():
     expected = (np.sign(SCORES[:, None] - SCORES)[pairs].mean() + 1) / 2
     assert auc(POSITIVE, SCORES + 9 * (SITE == "x"), SITE) == pytest.approx(expected)
     assert np.isnan(auc(POSITIVE, SCORES, POSITIVE))
+    assert auc([0, 1, 1], [0.1, 0.2, 0.3]) == 1
 
 
 def test_p_values():

@@ -1,7 +1,6 @@
 """Every kind of pipeline: no leak, real effects found, none invented, and models that survive saving."""
 
 import json
-from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -172,7 +171,10 @@ def test_the_stack_with_one_member_is_ridge_with_an_intercept_for_each_site():
 
 
 def test_the_audit_shows_that_clustering_by_diagnosis_classifies_shuffled_labels():
-    subjects, series, positive = cohort_of(each=50, regions=20, static_effect=0, dynamic_effect=0)
+    subjects, series, positive = cohort_of(each=50, regions=20)
+    rng = np.random.default_rng(0)
+    mixing = rng.normal(size=(5, 20))  # the same overlapping sources in everybody, whatever the label
+    series = [rng.normal(size=(80, 5)) @ mixing + 2 * rng.normal(size=(80, 20)) for _ in series]
     folds = study_folds(subjects, 4)[0]
     labelings, settings = (
         shuffled_labelings(subjects, positive, folds, 2, 0),
@@ -180,7 +182,7 @@ def test_the_audit_shows_that_clustering_by_diagnosis_classifies_shuffled_labels
     )
     table = audit(series, dynamic_source(series, folds), settings, design_of(subjects), Split(folds), labelings)
     shuffled = table.query("labels == 'shuffled'").groupby("edges_clustered")["auc"].mean()
-    assert shuffled["for each diagnosis"] > 0.6 > shuffled["in each fold"] > 0.4
+    assert shuffled["for each diagnosis"] > 0.75 and abs(shuffled["in each fold"] - 0.5) < 0.12
 
 
 def test_confounds_are_seen_and_combat_removes_the_site():
@@ -221,7 +223,22 @@ def test_new_subjects_sites_covariates_and_regions_are_checked():
         with pytest.raises(InputError, match=message):
             saved.predict(series, table)
     with pytest.raises(InputError, match="12 regions"):
-        replace(saved, harmonized_by={}).predict([series[0][:, :11]])
+        saved.predict([series[0][:, :11]])
+
+
+def test_subjects_who_cannot_be_scored_are_named():
+    saved, series, subjects, _ = saved_model("dhofc_dn")
+    series[1], age = [series[1][:9], series[1][20:30]], subjects["age"].mask(np.arange(len(series)) == 2)
+    obstacles = saved.obstacles(series, subjects.assign(age=age))
+    assert obstacles == {1: "fewer than two gap-free windows of 10 volumes", 2: "missing covariate: age"}
+
+
+def test_without_combat_recommended_still_learns_nothing_from_the_site():
+    subjects, series, positive = cohort_of(
+        60, sites=2, site_imbalance=0.7, site_effect=0.2, static_effect=0, dynamic_effect=0
+    )
+    learner = StackedLearner(series, SiteDesign.of(subjects, None), True, False)
+    assert auc(positive, learner.out_of_fold_scores(Split(study_folds(subjects, 5)[0]), positive[None])[0]) < 0.7
 
 
 def test_a_file_that_is_no_model_is_refused_and_no_pickle_is_loaded(tmp_path):

@@ -153,15 +153,17 @@ class SiteDesign:
     covariates: pd.DataFrame
     reference: np.ndarray | None = None
     adapt_unseen: bool = False
+    harmonize: bool = True
 
     @classmethod
     def of(cls, participants: pd.DataFrame, harmonize: Mapping[str, Any] | None) -> Self:
-        """From a cohort's `harmonize` settings. Without any, all subjects count as one site."""
+        """From a cohort's `harmonize` settings. Without any, the sites stay known but nothing is adjusted."""
+        site = participants["site"].to_numpy().astype(str) if "site" in participants else np.full(len(participants), "")
         if not harmonize:
-            return cls(np.full(len(participants), ""), participants[[]])
+            return cls(site, participants[[]], harmonize=False)
         reference = harmonize.get("reference")
         return cls(
-            participants["site"].to_numpy().astype(str),
+            site,
             participants[list(harmonize["covariates"])],
             (participants["diagnosis"] == reference).to_numpy() if reference else None,
             harmonize.get("adapt_unseen", False),
@@ -170,7 +172,8 @@ class SiteDesign:
     def fit(self, features: np.ndarray, train: np.ndarray) -> ComBat:
         """ComBat fitted on the reference group's rows where there is one, and otherwise on the rows `train`."""
         rows = train if self.reference is None else self.reference
-        return ComBat(self.adapt_unseen).fit(features[rows], None, self.site[rows], self.covariates.iloc[rows])
+        site = self.site if self.harmonize else np.full(len(self.site), "")
+        return ComBat(self.adapt_unseen).fit(features[rows], None, site[rows], self.covariates.iloc[rows])
 
     def apply(self, combat: ComBat, features: np.ndarray) -> np.ndarray:
         return combat.transform(features, self.site, self.covariates)

@@ -1,6 +1,7 @@
 """The project's own tables: TSV with `n/a`, whose text stays text in a spreadsheet."""
 
 import re
+from functools import partial
 from pathlib import Path
 
 import pandas as pd
@@ -21,14 +22,11 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
 
 def read_table(path: Path, text: tuple[str, ...] = ()) -> pd.DataFrame:
     """Read what `write_table` wrote. `text` names further columns that must not become numbers."""
-    table = pd.read_csv(
-        path,
-        sep="\t",
-        na_values=["n/a"],
-        keep_default_na=False,
-        dtype=dict.fromkeys(TEXT_COLUMNS + text, "str"),
-        float_precision="round_trip",
-    )
+    read = partial(pd.read_csv, path, sep="\t", na_values=["n/a"], keep_default_na=False)
+    table = read(dtype=dict.fromkeys(TEXT_COLUMNS + text, "str"))
+    for name, spelled in read(dtype="str", usecols=list(table.select_dtypes(["integer", "bool"]))).items():
+        if (spelled != table[name].astype(str)).any():  # codes such as 01 and TRUE were written as text
+            table[name] = spelled
     return _replace_in_text(table, _GUARD, "")
 
 

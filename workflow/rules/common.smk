@@ -9,6 +9,7 @@ sys.path.insert(0, str(Path(workflow.basedir) / "workflow"))
 from nosograph.execution import session
 from nosograph.execution.fingerprint import code_fingerprint
 from nosograph.execution.job import as_json, describe_job, step_command
+from nosograph.execution.outdated import set_aside_outdated
 from nosograph.execution.resources import megabytes, minutes
 
 plan = session.begin(workflow)
@@ -27,6 +28,10 @@ wildcard_constraints:
 
 onstart:
     session.forget_outdated(workflow)
+
+
+onsuccess:
+    set_aside_outdated(plan)
 
 
 def study_of(wildcards):

@@ -9,20 +9,26 @@ from numpy.typing import ArrayLike
 from scipy.special import stdtr, stdtrit
 
 from nosograph.classification.folds import family_codes
+from nosograph.errors import InputError
 
 RESAMPLES = 2000
+FEWEST_FOR_INTERVAL = 5
 SIGNIFICANCE = 0.05
 
 
 def auc(
-    positive: np.ndarray, scores: np.ndarray, site: np.ndarray | None = None, weights: np.ndarray | None = None
+    positive: ArrayLike, scores: ArrayLike, site: ArrayLike | None = None, weights: np.ndarray | None = None
 ) -> np.ndarray:
     """The share of positive-negative pairs in the right order, ties counting half; NaN without any pair.
 
     With `site`, only pairs from one site count. `weights`, `(..., subjects)`, give one value for each leading index.
     """
+    positive, scores = np.asarray(positive), np.asarray(scores)
+    if positive.dtype != bool and not np.isin(positive, (0, 1)).all():
+        raise InputError("expected labels that are true or 1 for the positive class, and false or 0 for the other")
+    positive = positive.astype(bool)
     weights = np.ones(len(scores)) if weights is None else weights
-    site = np.zeros(len(scores)) if site is None else site
+    site = np.zeros(len(scores)) if site is None else np.asarray(site)
     right = pairs = np.zeros(weights.shape[:-1])
     for name in np.unique(site):
         rows = np.flatnonzero(site == name)
@@ -35,6 +41,17 @@ def auc(
         pairs = pairs + cases.sum(axis=-1) * controls.sum(axis=-1)
     with np.errstate(invalid="ignore"):
         return right / pairs
+
+
+def resampled_auc(positive: np.ndarray, scores: np.ndarray, site: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """The within-site AUC under each row of `weights`, averaged over the repeats in `scores`.
+
+    Resampling a handful of subjects shows too little spread, so then only row 0, the sample itself, has a value.
+    """
+    values = np.mean([auc(positive, repeat, site, weights) for repeat in scores], axis=0)
+    if min(np.isin(site[group], site[~group]).sum() for group in (positive, ~positive)) < FEWEST_FOR_INTERVAL:
+        values[1:] = np.nan
+    return values
 
 
 @dataclass(frozen=True)
@@ -59,8 +76,8 @@ class Bootstrap:
         hits, alarms = (self.weights @ (predicted & mask).T for mask in (self.positive, ~self.positive))
         with np.errstate(invalid="ignore"):
             return {
-                "auc": np.mean([auc(self.positive, row, None, self.weights) for row in scores], axis=0),
-                "auc_within_site": np.mean([auc(self.positive, row, self.site, self.weights) for row in scores], 0),
+                "auc": resampled_auc(self.positive, scores, np.zeros_like(self.site), self.weights),
+                "auc_within_site": resampled_auc(self.positive, scores, self.site, self.weights),
                 "f1": (2 * hits / (hits + alarms + cases)).mean(axis=1),
                 "balanced_accuracy": (hits / cases + 1 - alarms / controls).mean(axis=1) / 2,
             }
@@ -92,7 +109,7 @@ def corrected_t_test(differences: np.ndarray, n_folds: int) -> dict[str, float]:
     mean, freedom = float(differences.mean()), len(differences) - 1
     error = np.sqrt(differences.var(ddof=1) * (1 / len(differences) + 1 / (n_folds - 1)))
     margin = stdtrit(freedom, 0.975) * error
-    p_value = 2 * stdtr(freedom, -abs(mean) / error) if error else float(mean == 0)
+    p_value = 2 * stdtr(freedom, -abs(mean) / error)
     return {"difference": mean, "low": mean - margin, "high": mean + margin, "p_value": p_value}
 
 

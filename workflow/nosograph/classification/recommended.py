@@ -14,6 +14,7 @@ from nosograph.classification.selection import TrainingView, label_signs
 from nosograph.classification.stacking import fit_stack
 from nosograph.classification.validation import Fit, Learner, Split
 from nosograph.classification.views import CONNECTIVITY_VIEWS, SERIES_VIEWS, TANGENT_SHRINKAGE, Descriptions, on_edges
+from nosograph.errors import InputError
 from nosograph.harmonization import ComBat, SiteDesign
 
 
@@ -124,6 +125,7 @@ class Recommended(ClassifierMixin, BaseEstimator):
     ) -> Self:
         self.classes_, signs = label_signs(y)
         learner = StackedLearner(X, _design(len(X), site, covariates), self.has_series, self.tangent_only)
+        self.n_sites_ = len(set(learner.design.site))
         self.model_ = learner.fit(Split(np.zeros(len(X), int)), signs[None] > 0).model
         return self
 
@@ -132,6 +134,8 @@ class Recommended(ClassifierMixin, BaseEstimator):
     ) -> np.ndarray:
         """Scores; higher means `classes_[1]`."""
         check_is_fitted(self)
+        if site is None and self.n_sites_ > 1:
+            raise InputError("the model was fitted on several sites, so scoring needs each subject's site too")
         return self.model_.score(X, _design(len(X), site, covariates))
 
     def predict(

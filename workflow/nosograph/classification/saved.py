@@ -16,6 +16,7 @@ from nosograph import __version__
 from nosograph.classification.network_pipeline import NetworkModel
 from nosograph.classification.recommended import StackedModel
 from nosograph.classification.validation import Model
+from nosograph.connectivity.subject import window_count
 from nosograph.errors import InputError
 from nosograph.harmonization import SiteDesign
 
@@ -55,8 +56,8 @@ class SavedModel:
     atlas: dict[str, Any]
     """How the training files named and ordered all their regions."""
     has_series: bool
-    harmonized_by: dict[str, list[str] | None]
-    """The site and ComBat's covariates, each with the categories seen in training; empty without harmonisation."""
+    columns: dict[str, list[str] | None]
+    """The site and ComBat's covariates, each with the categories seen in training, or None for a number."""
     calibration: list[float]
     simulated: bool
     model: Model
@@ -71,18 +72,33 @@ class SavedModel:
             found = np.shape(subject[0] if isinstance(subject, list) else subject)[-1]
             if found != len(self.regions):
                 raise InputError(f"the model expects {len(self.regions)} regions, and a subject has {found}")
+        for row, reason in self.obstacles(subjects, table).items():
+            raise InputError(f"subject {row} cannot be scored: {reason}")
         design = self._design(table)
         scores = self.model.score(subjects, design)
         probability = expit(self.calibration[0] * scores + self.calibration[1])
-        predicted, harmonized = np.where(probability > 0.5, *self.groups), self.model.harmonizes(design.site)
+        first = np.where(scores == 0, probability > 0.5, scores > 0)  # the rule that was cross-validated
+        predicted, harmonized = np.where(first, *self.groups), self.model.harmonizes(design.site)
         return pd.DataFrame(
             {"score": scores, "probability": probability, "predicted": predicted, "harmonized": harmonized}, table.index
         )
 
+    def obstacles(self, subjects: Sequence[Any], participants: pd.DataFrame) -> dict[int, str]:
+        """Why some subjects cannot be scored, by their position."""
+        design, found = self._design(participants), {}
+        gaps = design.covariates.reindex(columns=[name for name in self.columns if name != "site"]).isna()
+        for row in np.flatnonzero(gaps.any(axis=1) & self.model.harmonizes(design.site)).tolist():
+            found[row] = f"missing covariate: {', '.join(gaps.columns[gaps.iloc[row]])}"
+        if isinstance(self.model, NetworkModel) and (window := self.model.window):
+            for row, subject in enumerate(subjects):
+                if window_count(subject, window, self.model.settings["step"]) < 2:
+                    found[row] = f"fewer than two gap-free windows of {window} volumes"
+        return found
+
     def _design(self, table: pd.DataFrame) -> SiteDesign:
         """Sites and covariates as they were spelled in training."""
         known = {}
-        for name, levels in self.harmonized_by.items():
+        for name, levels in self.columns.items():
             if name not in table:
                 continue
             given = table[name].dropna()

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nosograph.classification.metrics import Bootstrap, auc, corrected_t_test, holm, with_intervals
+from nosograph.classification.metrics import Bootstrap, auc, corrected_t_test, holm, resampled_auc, with_intervals
 
 Definitions = Mapping[str, Mapping[str, Any] | None]
 """Each pipeline's settings, where it is a network with an SVM."""
@@ -33,7 +33,7 @@ def sites_table(predictions: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame
         for site in np.unique(sites):
             here = sites == site
             positive, weights = bootstrap.positive[here], bootstrap.weights[:, here]
-            resampled = np.mean([auc(positive, repeat[here], None, weights) for repeat in scores], axis=0)
+            resampled = resampled_auc(positive, scores[:, here], np.zeros(here.sum()), weights)
             counts = {"n_positive": positive.sum(), "n_negative": (~positive).sum()}
             rows.append({"pipeline": pipeline, "site": site, **counts, **with_intervals({"auc": resampled})})
     return pd.DataFrame(rows)
@@ -41,7 +41,11 @@ def sites_table(predictions: pd.DataFrame, bootstrap: Bootstrap) -> pd.DataFrame
 
 def planned_comparisons(definitions: Definitions, headline: str) -> list[tuple[str, str, str]]:
     """(question, pipeline, the one it is compared with), chosen from the settings alone."""
-    networks = {name: {**settings, "name": None} for name, settings in definitions.items() if settings}
+    networks = {
+        name: {**settings, "name": None, "keep_diagonal": settings["keep_diagonal"] and settings["features"] != "edges"}
+        for name, settings in definitions.items()
+        if settings
+    }
     pairs = [
         ("Does DN help?", name, other)
         for name, settings in networks.items()
@@ -62,15 +66,16 @@ def planned_comparisons(definitions: Definitions, headline: str) -> list[tuple[s
 def comparisons_table(
     predictions: pd.DataFrame, positive_group: str, pairs: list[tuple[str, str, str]]
 ) -> pd.DataFrame:
-    """Corrected paired t-tests of fold AUCs, for the pairs that share their folds. Holm's adjustment covers all."""
+    """Corrected paired t-tests of the folds' within-site AUCs, for pairs that share their folds, Holm-adjusted."""
     results = dict(iter(predictions.groupby("pipeline")))
     rows = []
     for question, *names in pairs:
         first, second = (results[name] for name in names)
         if np.array_equal(first["fold"], second["fold"]):
             differences = _fold_aucs(first, positive_group) - _fold_aucs(second, positive_group)
-            if np.isfinite(differences).sum() > 1:
-                test = corrected_t_test(differences[np.isfinite(differences)], first["fold"].nunique())
+            differences = differences[np.isfinite(differences)]
+            if len(set(differences.round(12))) > 1:  # without any spread there is no test
+                test = corrected_t_test(differences, first["fold"].nunique())
                 rows.append((question, *names, *test.values()))
     table = pd.DataFrame(
         rows, columns=["question", "pipeline", "against", "difference", "difference_low", "difference_high", "p_value"]
@@ -80,6 +85,5 @@ def comparisons_table(
 
 def _fold_aucs(predictions: pd.DataFrame, positive_group: str) -> np.ndarray:
     positive, scores = (predictions["diagnosis"] == positive_group).to_numpy(), predictions["score"].to_numpy()
-    return np.array(
-        [auc(positive[rows], scores[rows]) for rows in predictions.groupby(["repeat", "fold"]).indices.values()]
-    )
+    site, folds = predictions["site"].to_numpy(), predictions.groupby(["repeat", "fold"]).indices.values()
+    return np.array([auc(positive[rows], scores[rows], site[rows]) for rows in folds])

@@ -31,7 +31,13 @@ def main(args: Namespace) -> int:
     new = read_new_subjects(cohort, Atlas.model_validate(saved.atlas))
     if isinstance(new.scans[0], list) != saved.has_series:
         raise InputError(f"the model needs {'time series' if saved.has_series else 'connectivity'}, as in its training")
-    table = new.participants[["participant_id"]].join(saved.predict(new.scans, new.participants))
+    obstacles = saved.obstacles(new.scans, new.participants)
+    skipped = [f"{skip.id} ({skip.reason})" for skip in new.skipped]
+    skipped += [f"{new.participants['participant_id'][row]} ({reason})" for row, reason in obstacles.items()]
+    subjects = new.participants.drop(index=list(obstacles))
+    if subjects.empty:
+        raise InputError(f"nobody can be scored: {some(skipped)}")
+    table = subjects[["participant_id"]].join(saved.predict([new.scans[row] for row in subjects.index], subjects))
     try:
         args.out.parent.mkdir(parents=True, exist_ok=True)
         write_table(table[COLUMNS].assign(use="research, not diagnosis"), args.out)
@@ -39,11 +45,14 @@ def main(args: Namespace) -> int:
         raise InputError(f"cannot write {args.out}: {error.strerror}") from None
 
     print(f"Scored {len(table)} with {saved.pipeline} into {args.out}; probability is that of {saved.groups[0]}.")
-    for skipped in new.skipped:
-        print(f"Not scored: {skipped.id}: {skipped.reason}")
-    if len(saved.harmonized_by.get("site") or []) > 1 and not table["harmonized"].all():
-        left = some(table["participant_id"][~table["harmonized"]])
-        print(f"Not harmonised, since the model has no estimate for their site; trust these scores less: {left}")
+    for subject in skipped:
+        print(f"Not scored: {subject}")
+    known = {site.casefold() for site in saved.columns["site"] or []}
+    unseen = ~subjects["site"].str.casefold().isin(known) & ~table["harmonized"]
+    if len(known) > 1 and unseen.any():
+        print(
+            f"Site unknown to the model, so not harmonised; trust these less: {some(table['participant_id'][unseen])}"
+        )
     if saved.simulated:
         print("This model was trained on simulated data.")
     print("For research, not for diagnosis.")

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, StringConstraints, ValidationInfo
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, StringConstraints, ValidationInfo
 
 
 class Settings(BaseModel):
@@ -20,3 +20,9 @@ ConfigPath = Annotated[str, AfterValidator(_resolve)]
 
 Name = Annotated[str, StringConstraints(pattern=r"^\w[\w.-]*$", max_length=64)]
 """The name of a cohort, study or pipeline; it becomes a folder's name."""
+
+OneOrMore = BeforeValidator(lambda value: value if value is None or isinstance(value, list | tuple) else [value])
+"""Lets a single value stand for a list of one."""
+
+Switch = BeforeValidator(lambda value: ({} if value else None) if isinstance(value, bool) else value)
+"""Lets `true` stand for a block's defaults, and `false` for none."""

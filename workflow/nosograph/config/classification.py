@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import Discriminator, Field, NonNegativeInt, PositiveInt, Tag, field_validator, model_validator
 
+from nosograph.config.base import OneOrMore
 from nosograph.config.pipelines import OTHER_PIPELINES, PAPER_ROWS, STATIC_ROWS, Pipeline
 from nosograph.config.study import Study, check_groups
 from nosograph.errors import InputError
@@ -26,7 +27,7 @@ class ClassificationStudy(Study):
     kind: Literal["classification"]
     groups: list[str] = Field(min_length=2, max_length=2)
     """Two diagnoses; the first is the positive class."""
-    pipelines: list[NamedOrDefined] | None = Field(None, min_length=1)
+    pipelines: Annotated[Annotated[list[NamedOrDefined], Field(min_length=1)] | None, OneOrMore] = None
     """Names or definitions; `paper1` stands for all of Table 1. By default `recommended`, `pearson_edges_lasso`,
     and with time series `dhofc` and `dhofc_dn`."""
     headline: str | None = None
@@ -39,7 +40,7 @@ class ClassificationStudy(Study):
     """How many times numbered folds are drawn."""
     permutations: NonNegativeInt = 199
     """Shuffles of the diagnoses for each tested pipeline. With 0 there is no p-value and no verdict."""
-    tested: list[str] | None = None
+    tested: Annotated[list[str] | None, OneOrMore] = None
     """Pipelines that get a permutation test besides the headline; by default `dhofc_dn` where it runs."""
     claims: bool = False
     """Set paper 1's claims beside the results."""

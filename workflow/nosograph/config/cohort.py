@@ -4,15 +4,14 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveFloat, PositiveInt, model_validator
 
-from nosograph.config.base import ConfigPath, Settings
+from nosograph.config.base import ConfigPath, OneOrMore, Settings, Switch
 
 Orientation = Literal["time_by_regions", "regions_by_time"]
 WhenMissing = Literal["balanced", "drop_subjects", "drop_regions"]
 Share = Annotated[float, Field(ge=0, le=1)]
 # YAML reads an unquoted yes or no as a truth value.
 Text = Annotated[str, BeforeValidator(lambda value: str(value) if isinstance(value, bool) else value)]
-Texts = Annotated[list[Text], BeforeValidator(lambda value: value if isinstance(value, list | tuple) else [value])]
-Switch = BeforeValidator(lambda value: ({} if value else None) if isinstance(value, bool) else value)
+Texts = Annotated[list[Text], OneOrMore]
 
 # The keys that say where the data lie, and the layouts that take each.
 LAYOUTS_OF_KEY = {
@@ -31,7 +30,7 @@ LAYOUTS_OF_KEY = {
 class Harmonize(Settings):
     """ComBat, fitted inside each fold where there are several sites."""
 
-    covariates: list[str] = []
+    covariates: Texts = []
     """Participant columns whose effects ComBat keeps. Never the diagnosis. A subject that lacks one is excluded."""
     reference: str | None = None
     """A diagnosis, outside the study's groups, whose subjects alone fit ComBat."""

@@ -53,20 +53,31 @@ def _preset_file(name: str) -> Path:
 
 
 class _StrictLoader(yaml.SafeLoader):
-    """Mends two silent losses of plain YAML: a key given twice, and a code such as 010 read as the number 8."""
+    """Mends silent losses of plain YAML: a key given twice, 010 read as 8, and a label such as No read as false."""
 
     def construct_object(self, node: yaml.Node, deep: bool = False) -> Any:
         if node.tag == "tag:yaml.org,2002:int" and not re.fullmatch(r"[+-]?(0|[1-9]\d*)", node.value):
             return node.value
         return super().construct_object(node, deep)
 
+    def construct_sequence(self, node: yaml.SequenceNode, deep: bool = False) -> list[Any]:
+        _keep_as_text(node.value)
+        return super().construct_sequence(node, deep)
+
     def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        _keep_as_text([key for key, _ in node.value])
         seen = []
         for key, _ in node.value:
             if key.value in seen:
                 raise yaml.MarkedYAMLError(problem=f"the key '{key.value}' is given twice", problem_mark=key.start_mark)
             seen.append(key.value)
         return super().construct_mapping(node, deep)
+
+
+def _keep_as_text(nodes: list[yaml.Node]) -> None:
+    for node in nodes:
+        if node.tag == "tag:yaml.org,2002:bool":
+            node.tag = "tag:yaml.org,2002:str"
 
 
 def _read(file: Path) -> dict[str, Any]:

@@ -2,17 +2,9 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, PositiveFloat, PositiveInt, model_validator
+from pydantic import Field, PositiveFloat, PositiveInt, model_validator
 
-from nosograph.config.base import Name, Settings
-
-
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list) else [value]
-
-
-def _as_switch(value: Any) -> Any:
-    return {} if value is True else None if value is False else value
+from nosograph.config.base import Name, OneOrMore, Settings, Switch
 
 
 class Normalization(Settings):
@@ -35,13 +27,13 @@ class Pipeline(Settings):
     """The name in tables and of the saved model."""
     network: Literal["pearson", "thofc", "ahofc", "dhofc"]
     """The network of each subject."""
-    normalization: Annotated[Normalization | None, BeforeValidator(_as_switch)] = None
+    normalization: Annotated[Normalization | None, Switch] = None
     """Divisive normalization of the network: `true`, or its parameters."""
     features: Literal["edges", "clustering"] = "edges"
     """The upper triangle, or each node's weighted clustering coefficient."""
     keep_diagonal: bool = False
     """Count the diagonal in clustering coefficients, as the paper's toolbox and the named pipelines do."""
-    selection: Annotated[list[Literal["ttest", "lasso"]], BeforeValidator(_as_list)] = ["lasso"]
+    selection: Annotated[list[Literal["ttest", "lasso"]], OneOrMore] = ["lasso"]
     """Any of a t-test and the lasso; the t-test goes first."""
     alpha: float = Field(0.05, gt=0, le=1)
     """The t-test keeps features with a p-value below this."""
@@ -49,9 +41,9 @@ class Pipeline(Settings):
     """The lasso's lambda."""
     cost: PositiveFloat = 1
     """The SVM's C."""
-    window: Annotated[list[Annotated[int, Field(ge=3)]], BeforeValidator(_as_list), Field(min_length=1)] = [10]
+    window: Annotated[list[Annotated[int, Field(ge=3)]], OneOrMore, Field(min_length=1)] = [10]
     """dHOFC's window in volumes. From several, inner folds choose."""
-    clusters: Annotated[list[Annotated[int, Field(ge=3)]], BeforeValidator(_as_list), Field(min_length=1)] = [50]
+    clusters: Annotated[list[Annotated[int, Field(ge=3)]], OneOrMore, Field(min_length=1)] = [50]
     """dHOFC's number of edge clusters. From several, inner folds choose."""
     step: PositiveInt = 1
     """Volumes between dHOFC's windows."""

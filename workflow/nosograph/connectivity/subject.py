@@ -27,3 +27,7 @@ def segments(subject: Subject) -> list[np.ndarray]:
 
 def edge_count(regions: int) -> int:
     return regions * (regions - 1) // 2
+
+
+def window_count(subject: Subject, window: int, step: int) -> int:
+    return sum(len(range(0, len(piece) - window + 1, step)) for piece in segments(subject))

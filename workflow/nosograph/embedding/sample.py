@@ -63,7 +63,7 @@ class Sample:
     @property
     def harmonized_by_fold(self) -> bool:
         """Whether ComBat depends on who is held out."""
-        return self.design.reference is None and len(set(self.design.site)) > 1
+        return self.design.harmonize and self.design.reference is None and len(set(self.design.site)) > 1
 
     def folds(self, n_folds: int, seed: int) -> NDArray:
         group, site = self.group[self.members], self.participants["site"].iloc[self.members]

@@ -6,6 +6,7 @@ import numpy as np
 
 from nosograph import connectivity
 from nosograph.cohorts.store import ScanStore
+from nosograph.connectivity.subject import window_count
 from nosograph.errors import InputError
 from nosograph.execution.job import Job
 from nosograph.steps.shards import shard_rows
@@ -21,7 +22,7 @@ def run(job: Job) -> None:
     networks = np.empty((len(labelings), len(rows), clusters, clusters), np.float32)
     for index, row in enumerate(rows):
         subject = store[row]
-        if sum(len(range(0, len(piece) - window + 1, step)) for piece in subject) < 2:
+        if window_count(subject, window, step) < 2:
             name = read_table(job.input("participants"))["participant_id"][row]
             raise InputError(
                 f"study {job.wildcards['study']}: the scans of {name} hold fewer than two gap-free windows of {window} "

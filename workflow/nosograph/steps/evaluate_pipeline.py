@@ -44,14 +44,14 @@ def run(job: Job) -> None:
         clusters=np.zeros(0, int) if clusters is None else clusters,
     )
     positive = (result.predictions["diagnosis"] == settings["groups"][0]).to_numpy()
-    harmonized_by = ["site", *settings["harmonize"]["covariates"]] if settings["harmonize"] else []
+    columns = ["site", *(settings["harmonize"]["covariates"] if settings["harmonize"] else [])]
     saved = SavedModel(
         pipeline=job.wildcards["pipeline"],
         groups=settings["groups"],
         regions=read_table(job.input("regions"))["name"].tolist(),
         atlas=json.loads(job.input("atlas").read_bytes()),
         has_series=store.has_series,
-        harmonized_by=seen_categories(sample.subjects[harmonized_by]),
+        columns=seen_categories(sample.subjects[columns]),
         calibration=calibrate(positive, result.predictions["score"].to_numpy(), len(folds)),
         simulated=settings["simulated"],
         model=model,

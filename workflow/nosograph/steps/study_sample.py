@@ -21,8 +21,10 @@ class Sample:
 
     @classmethod
     def of(cls, job: Job) -> "Sample":
+        table = read_table(job.input("participants"))
+        table = table.astype(dict.fromkeys(table.select_dtypes(bool), "str"))  # users' True and False are categories
         with np.load(job.input("sample")) as stored:
-            return cls(read_table(job.input("participants")).iloc[stored["rows"]], stored["positive"], stored["folds"])
+            return cls(table.iloc[stored["rows"]], stored["positive"], stored["folds"])
 
     @property
     def scored(self) -> np.ndarray:

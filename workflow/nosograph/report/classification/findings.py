@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from nosograph.classification.metrics import SIGNIFICANCE
+from nosograph.classification.metrics import FEWEST_FOR_INTERVAL, SIGNIFICANCE
 
 
 def verdict(headline: pd.Series, groups: list[str], several_sites: bool) -> str:
@@ -13,10 +13,10 @@ def verdict(headline: pd.Series, groups: list[str], several_sites: bool) -> str:
             f"{pair} share no site, so they are not separable from site: no AUC here is evidence, and none is tested."
         )
     within = " within site" * several_sites
-    result = (
-        f"{headline['pipeline']} has an out-of-fold AUC of {headline[key]:.2f}{within} "
-        f"(95% interval {headline[f'{key}_low']:.2f} to {headline[f'{key}_high']:.2f})"
-    )
+    interval = f"95% interval {headline[f'{key}_low']:.2f} to {headline[f'{key}_high']:.2f}"
+    if pd.isna(headline[f"{key}_low"]):
+        interval = f"no interval: it rests on fewer than {FEWEST_FOR_INTERVAL} subjects of one group"
+    result = f"{headline['pipeline']} has an out-of-fold AUC of {headline[key]:.2f}{within} ({interval})"
     if 1 / (headline["permutations"] + 1) >= SIGNIFICANCE:
         return f"No verdict on {pair}, since {headline['permutations']} permutations cannot give p < 0.05: {result}."
     test = f"p = {headline['p_value']:.3g} in {headline['permutations']} permutations"

@@ -36,30 +36,34 @@ def methods(
     )
     metrics, harmonize = tables["metrics"].set_index("pipeline"), settings["harmonize"]
     headline = metrics.loc[settings["headline"]]
+    families = "family" in subjects and bool(subjects["family"].duplicated().any())
     sentences = [
         f"We classified {counts[first]} subjects with the label {first} against {counts[second]} with {second}, from "
         f"{sites} site{'s' * (sites > 1)} and {regions} regions, with nosograph {__version__}.",
-        f"Validation was {' or '.join(metrics['validation'].unique())}; numbered folds were stratified by diagnosis "
-        f"and site{', and kept families together' if 'family' in subjects else ''}. Every step that learns was fitted "
-        "without the held-out subjects' labels.",
+        f"Validation was {' or '.join(metrics['validation'].unique())}{', by whole families' * families}.",
     ]
+    if metrics["validation"].str.endswith("-fold").any():
+        sentences.append("Numbered folds were stratified by diagnosis and site.")
+    sentences.append("Every step that learns was fitted without the held-out subjects' labels.")
     if harmonize and sites > 1:
         kept = f", keeping the effects of {', '.join(harmonize['covariates'])}" if harmonize["covariates"] else ""
         fitted = f"the group {harmonize['reference']}" if harmonize["reference"] else "each fold's training subjects"
         sentences.append(f"Features were harmonised with ComBat (Fortin et al., 2018), fitted on {fitted}{kept}.")
+        if not tables["predictions"].query("pipeline != 'cnn'")["harmonized"].all():
+            sentences.append("Held-out subjects from a site for which ComBat had no estimate were left unadjusted.")
         if harmonize["adapt_unseen"]:
             sentences.append("ComBat adapted to a site unseen in training from 20 or more of its unlabelled subjects.")
     sentences += _pipelines(settings["definitions"], settings["has_series"], tables["choices"])
-    sentences.append("Intervals are percentile bootstraps over subjects of the out-of-fold scores.")
-    if headline["permutations"]:
+    sentences.append(f"Intervals bootstrap the out-of-fold scores over {'families' if families else 'subjects'}.")
+    if pd.notna(headline["p_value"]):
         sentences.append(
             f"The headline pipeline, {settings['headline']}, was refitted on {headline['permutations']} shuffles of "
             "the diagnoses within site, on the first repeat's folds, with the within-site AUC as the statistic."
         )
     if len(tables["comparisons"]):
         sentences.append(
-            "Pipelines were compared by corrected paired t-tests of fold AUCs (Nadeau and Bengio, 2003), with Holm's "
-            "adjustment."
+            "Pipelines were compared by corrected paired t-tests of the folds' within-site AUCs (Nadeau and Bengio, "
+            "2003), with Holm's adjustment."
         )
     text = " ".join(sentences)
     return text, [reference for citation, reference in _WORKS.items() if citation in text]

@@ -68,7 +68,7 @@ def table1_display(table: pd.DataFrame) -> pd.DataFrame:
             "Method": table["method"],
             "Validation": table["validation"].astype(object).mask(quoted, "quoted"),
             "F1": table["f1"].map(number),
-            "AUC": (table["auc"].map(number) + intervals).mask(quoted, ""),
+            "AUC": table["auc"].map(number) + intervals.mask(table["auc_low"].isna(), ""),
             "Empty folds": counts.mask(quoted, ""),
             "Published F1": table["published_f1"].map(number),
             "Published AUC": table["published_auc"].map(number),

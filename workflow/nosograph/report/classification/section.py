@@ -97,7 +97,7 @@ def _evidence(tables: Tables, figures: Figures, several_sites: bool) -> list[Blo
     if len(compared := tables["comparisons"]):
         shown = compared[["question", "pipeline", "against"]].rename(columns=str.capitalize)
         shown["Difference in AUC"] = _interval(compared, "difference")
-        caption = "Pipelines on the same folds: corrected paired t-tests of fold AUCs, with Holm's adjustment."
+        caption = "Pipelines on the same folds: corrected paired t-tests of within-site fold AUCs, Holm-adjusted."
         blocks.append(Table.of(shown.assign(**{"Adjusted p": compared["p_holm"]}), caption))
     if "clustering" in tables["choices"]:
         text = (
@@ -144,7 +144,10 @@ def _paper(settings: Mapping[str, Any], tables: Tables, figures: Figures) -> lis
 
 def _interval(table: pd.DataFrame, key: str) -> list[str]:
     rows = table[[key, f"{key}_low", f"{key}_high"]].to_numpy()
-    return ["n/a" if pd.isna(value) else f"{value:.3f} ({low:.2f} to {high:.2f})" for value, low, high in rows]
+    return [
+        "n/a" if pd.isna(value) else f"{value:.3f}" + f" ({low:.2f} to {high:.2f})" * bool(pd.notna(low))
+        for value, low, high in rows
+    ]
 
 
 def _titled(table: pd.DataFrame) -> pd.DataFrame:
