@@ -178,7 +178,7 @@ def test_the_audit_shows_that_clustering_by_diagnosis_classifies_shuffled_labels
     folds = study_folds(subjects, 4)[0]
     labelings, settings = (
         shuffled_labelings(subjects, positive, folds, 2, 0),
-        {"dhofc": PAPER_ROWS["dhofc"].model_dump()},
+        {"dhofc": Pipeline(name="dhofc", network="dhofc", clusters=20).model_dump()},
     )
     table = audit(series, dynamic_source(series, folds), settings, design_of(subjects), Split(folds), labelings)
     shuffled = table.query("labels == 'shuffled'").groupby("edges_clustered")["auc"].mean()
