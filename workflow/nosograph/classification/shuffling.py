@@ -7,7 +7,8 @@ import pandas as pd
 
 from nosograph.classification.folds import family_codes
 
-_MOST_SWAPS = 20_000
+_SWAPS_A_FAMILY = 20
+"""Enough to balance nearly every fold; the last few misfits would take ten times as long."""
 
 
 def shuffled_labelings(
@@ -64,7 +65,7 @@ def _balance(
         return 2 * outside**2 + (surplus[rows, fold] + change) ** 2
 
     families, rows = np.array([len(members) for members in classes]), np.arange(len(shuffles))
-    for swap, chosen in enumerate(rng.choice(len(classes), _MOST_SWAPS, p=families / families.sum())):
+    for swap, chosen in enumerate(rng.permutation(np.arange(len(classes)).repeat(_SWAPS_A_FAMILY * families))):
         if swap % 100 == 0 and not len(rows := rows[cost(*np.ix_(rows, *map(range, sizes.shape))).any(axis=(1, 2))]):
             return
         site = sites[classes[chosen][0, 0]]
