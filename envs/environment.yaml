@@ -19,7 +19,7 @@ dependencies:
   - scipy=1.17
   - threadpoolctl=3
   - tqdm=4
-  - umap-learn>=0.5.12,<0.7
   - pip
   - pip:
       - neuroCombat==0.2.12
+      - umap-learn==0.6.1  # conda-forge's 0.5 lacks options that the simulation uses
