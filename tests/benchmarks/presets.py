@@ -40,9 +40,9 @@ def run(keep=None):
         top = Path(keep or temporary)
         yield whole_run("the demo", top / "demo")
         write_bsnip(top / "kaggle", static_effect=0.02, dynamic_effect=0)
-        yield whole_run("bsnip preset, simulated", top / "bsnip", "--preset", "bsnip", "--root", "bsnip=../kaggle")
-        (top / "new.yaml").write_text("cohorts: {new: {layout: bsnip, root: kaggle}}")
-        options = "--configfile", "new.yaml", "--cohort", "new", "--out", "scores.tsv"
+        (config := top / "tree.yaml").write_text("cohorts: {bsnip: {layout: bsnip, root: kaggle, simulated: true}}")
+        yield whole_run("bsnip preset, simulated", top / "bsnip", "--preset", "bsnip", "--configfile", config)
+        options = "--configfile", config, "--cohort", "bsnip", "--out", "scores.tsv"
         _, seconds = timed(nosograph, top, "predict", "bsnip/results/studies/sz_vs_bp/models/recommended", *options)
         yield Row("predict, 786 subjects (command)", seconds)
         for cohort in ("abide", "cni"):

@@ -148,13 +148,14 @@ def test_reference_subjects_harmonise_and_are_never_scored(tmp_path):
 def test_the_bsnip_preset_follows_the_papers_protocol(tmp_path):
     truth = write_bsnip(tmp_path / "kaggle", sz=30, bp=20, test=20, lengths={100: 1}, static_effect=0.2)
     pipelines = ["recommended", "pearson_clustering_ttest_lasso", "dhofc", "dhofc_dn"]
-    config = {"studies": {"sz_vs_bp": {"pipelines": pipelines, "permutations": 0, "folds": 3}}}
+    study = {"pipelines": pipelines, "permutations": 0, "folds": 3}
+    config = {"cohorts": {"bsnip": {"simulated": True}}, "studies": {"sz_vs_bp": study}}
     targets = [f"results/studies/sz_vs_bp/{name}" for name in ("table1.tsv", "claims.tsv", "submission.csv")]
     run_config(tmp_path, config, *targets, "--preset", "bsnip", "--root", "bsnip=kaggle")
     table, claims = read_table(tmp_path / targets[0]), read_table(tmp_path / targets[1])
-    assert table["source"].tolist() == ["quoted"] * 3 + ["computed"] * 3
+    assert table["source"].tolist() == ["quoted"] * 3 + ["computed on simulated data"] * 3
     assert table["validation"].tolist()[3:] == ["leave-one-out", "3-fold", "3-fold"]
-    assert len(claims) == 7 and claims["verdict"].str.contains("counts are not the paper's").all()
+    assert len(claims) == 7 and claims["verdict"].str.contains("no verdict: simulated").all()
     submission = pd.read_csv(tmp_path / targets[2], index_col="ID")["Predicted"]
     assert set(submission.index) == set(truth)
     assert submission.groupby(truth).mean()["BP"] > submission.groupby(truth).mean()["SZ"] + 0.3

@@ -141,7 +141,7 @@ rule report_cohort:
     params:
         job=describe_job,
         code=code_fingerprint("report_cohort"),
-        settings=lambda w: as_json(layout=cohort_settings(w).layout),
+        settings=lambda w: as_json(layout=cohort_settings(w).layout, simulated=survey_of(w).simulated),
     shell:
         step_command("report_cohort")
 

@@ -60,7 +60,7 @@ def survey_listing(listing: "Listing", cohort: Cohort) -> Survey:
         regions=regions,
         volumes=volumes,
         has_series=listing.has_series,
-        simulated=listing.simulation is not None,
+        simulated=cohort.simulated or listing.simulation is not None,
         columns=known_columns(listing),
         levels=count_levels([subject.values for subject in listing.subjects]),
         stamp=_digest(listing.model_dump_json(), *map(sha256_of, listing.tables)),

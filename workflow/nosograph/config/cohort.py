@@ -176,6 +176,8 @@ class Cohort(TableSettings):
     """The files of an `srpbs` cohort. The default is the mapping in the `srpbs` preset."""
     simulate: Simulation | None = None
     """The size and effects of a `simulated` cohort."""
+    simulated: bool = False
+    """Say that the files hold simulated data: results are then labelled so, and the papers' claims get no verdict."""
 
     @model_validator(mode="after")
     def _keys_fit_layout(self) -> Self:

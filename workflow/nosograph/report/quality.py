@@ -40,6 +40,7 @@ CREDITS = {
 class CohortRecord:
     name: str
     layout: str
+    simulated: bool
     listing: Listing
     atlas: Atlas
     participants: pd.DataFrame
@@ -125,7 +126,7 @@ def quality_section(record: CohortRecord, figure: list[Path]) -> Section:
     source, reference = CREDITS.get(record.layout, ("", ""))
     return Section(
         title=f"Cohort {record.name}: quality",
-        simulated=record.listing.simulation is not None,
+        simulated=record.simulated,
         findings=[f"{size}; {' and '.join(lost) or 'nothing'} left out.", *warnings],
         blocks=blocks,
         methods=(f"The data came from {source}. " if source else "")

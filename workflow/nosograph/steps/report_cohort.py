@@ -12,11 +12,12 @@ def run(job: Job) -> None:
     record = CohortRecord(
         name=job.wildcards["cohort"],
         layout=job.settings["layout"],
+        simulated=job.settings["simulated"],
         listing=Listing.load(job.input("listing")),
         atlas=Atlas.model_validate_json(job.input("atlas").read_bytes()),
         participants=read_table(job.input("participants")),
         quality=read_table(job.input("quality")),
         excluded=read_table(job.input("excluded")),
     )
-    save_figure(draw_quality(record), job.outputs["figure"], simulated=record.listing.simulation is not None)
+    save_figure(draw_quality(record), job.outputs["figure"], simulated=record.simulated)
     quality_section(record, job.outputs["figure"]).write(job.output("section"))
