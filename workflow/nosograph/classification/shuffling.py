@@ -66,7 +66,9 @@ def _balance(
 
     families, rows = np.array([len(members) for members in classes]), np.arange(len(shuffles))
     for swap, chosen in enumerate(rng.permutation(np.arange(len(classes)).repeat(_SWAPS_A_FAMILY * families))):
-        if swap % 100 == 0 and not len(rows := rows[cost(*np.ix_(rows, *map(range, sizes.shape))).any(axis=(1, 2))]):
+        if swap % 100 == 0 and not len(
+            rows := rows[cost(*np.ix_(rows, *map(np.arange, sizes.shape))).any(axis=(1, 2))]
+        ):
             return
         site = sites[classes[chosen][0, 0]]
         first, second = classes[chosen][rng.integers(families[chosen], size=(2, len(rows)))]
