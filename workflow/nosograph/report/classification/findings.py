@@ -49,6 +49,7 @@ def answers(comparisons: pd.DataFrame) -> list[str]:
         answer = "No evidence" if row.p_holm >= SIGNIFICANCE else "Yes" if row.difference > 0 else "No, it does worse"
         sentences.append(
             f"{row.question} {answer}: {row.pipeline} differs from {row.against} by {row.difference:+.3f} AUC "
-            f"(95% interval {row.difference_low:+.3f} to {row.difference_high:+.3f}, adjusted p = {row.p_holm:.2g})."
+            f"(95% interval {row.difference_low:+.3f} to {row.difference_high:+.3f}; p = {row.p_holm:.2g} after "
+            "adjusting for all comparisons)."
         )
     return sentences
